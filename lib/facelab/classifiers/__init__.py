@@ -1,0 +1,1 @@
+"""Classifiers that see faces only through their inner products."""

@@ -1,0 +1,1 @@
+"""Faces: the built-in sets and the readers for users' files."""

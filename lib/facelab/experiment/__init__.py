@@ -1,0 +1,1 @@
+"""Splits, and experiments that run on them."""

@@ -1,0 +1,1 @@
+"""Projections: from a row of pixels to a few numbers."""
