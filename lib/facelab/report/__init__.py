@@ -1,0 +1,1 @@
+"""Run the notebooks, join them into one document, and write it as HTML and PDF."""

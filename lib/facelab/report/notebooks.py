@@ -1,0 +1,57 @@
+"""Find, read and choose notebooks."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+Notebooks = dict[Path, NotebookNode]
+
+PACKAGE = Path(__file__).resolve().parents[1]
+CHECKOUT = PACKAGE.parents[1] / "notebooks"
+SHIPPED = PACKAGE / "notebooks" if (PACKAGE / "notebooks").is_dir() else CHECKOUT
+
+
+def find(folder: Path) -> list[Path]:
+    """The notebooks of a folder in reading order: 2_x comes before 10_x."""
+    paths = [path for path in folder.glob("*.ipynb") if not path.name.startswith(".")]
+    return sorted(paths, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(9), path.name))
+
+
+def read(path: Path) -> NotebookNode:
+    try:
+        return nbformat.read(path, as_version=4)
+    except (ValueError, AttributeError, nbformat.ValidationError) as error:
+        raise ValueError(f"{path} is not a readable notebook: {error}") from None
+
+
+def choose(paths: list[Path], only: Sequence[str]) -> list[Path]:
+    """Those that `only` names, as 3, 03, eigenfaces, 03_eigenfaces or 03_eigenfaces.ipynb."""
+
+    def matches(path: Path, word: str) -> bool:
+        number, _, name = path.stem.partition("_")
+        same_number = word.isdecimal() and number.isdecimal() and int(word) == int(number)
+        return same_number or Path(word).name in (path.name, path.stem, name)
+
+    for word in only:
+        if not any(matches(path, word) for path in paths):
+            names = ", ".join(path.stem for path in paths)
+            raise ValueError(f"No notebook is called {word!r}. Choose from: {names}.")
+    return [path for path in paths if not only or any(matches(path, word) for word in only)]
+
+
+def tags(cell: NotebookNode) -> set[str]:
+    return set(cell.metadata.get("tags", []))
+
+
+def leave_out(cell: NotebookNode) -> None:
+    """Neither run nor show a cell. It keeps its place, so messages count cells as the user does."""
+    cell.metadata.tags = [*tags(cell), "skip-execution", "remove-cell"]
+
+
+def where(path: Path, index: int, cell: NotebookNode) -> str:
+    """A cell's name in messages."""
+    opening = cell.source.strip().partition("\n")[0][:50]
+    return f"{path.name}, cell {index + 1} ({opening})"
