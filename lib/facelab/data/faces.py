@@ -24,7 +24,7 @@ def originals(X: ArrayLike) -> np.ndarray:
     _, group, counts = np.unique(X.sum(axis=1), return_inverse=True, return_counts=True)
     first = np.arange(len(X))
     seen: dict[bytes, int] = {}
-    for i in np.flatnonzero(counts[group] > 1):  # only rows with equal sums can be twins
+    for i in np.flatnonzero(counts[group] > 1).tolist():  # only rows with equal sums can be twins
         first[i] = seen.setdefault(sha256(X[i] + 0).digest(), i)  # + 0 turns -0.0 into 0.0
     return first
 

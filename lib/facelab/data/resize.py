@@ -26,7 +26,7 @@ def resize(images: np.ndarray, size: Size | None) -> np.ndarray:
     """Images (..., h, w) in [0, 1] at a new size, cropped centrally to its proportions."""
     *rest, h, w = images.shape
     H, W = fit((h, w), size)
-    if (H, W) == (h, w):
+    if (h, w) == (H, W):
         return images
     step = min(h / H, w / W)  # the side of a new pixel, in old pixels
     if h % H == 0 and h * W == w * H and w % W == 0:
