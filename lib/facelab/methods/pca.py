@@ -1,0 +1,78 @@
+"""Principal component analysis (Pearson, 1901; on faces, Turk and Pentland, 1991)."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+
+from .eigen import EPS, check_rank, count, fix_signs, spectrum
+
+
+def scatter_spectrum(
+    A: np.ndarray, mean: np.ndarray, k: int | None = None
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """Eigenvalues, eigenvectors and trace of the smaller of A A' and A'A, for centred A (n, d)."""
+    n, d = A.shape
+    S = A @ A.T if n <= d else A.T @ A
+    mu, V = spectrum(S, k, noise=n**3 * EPS**2 * (mean @ mean))  # what centring can leave behind
+    return mu[: n - 1], V[:, : n - 1], np.trace(S)
+
+
+def how_many(wanted: float | None, mu: np.ndarray, total: float, n: int) -> int:
+    """K for a count, a share of the total variance, or None (the rank)."""
+    share = isinstance(wanted, float | np.floating) and 0 < wanted <= 1
+    k = None if share else count(wanted)
+    check_rank(k, len(mu), n)
+    if share and wanted is not None:
+        return min(len(mu), int(np.searchsorted(np.cumsum(mu), wanted * total)) + 1)
+    return k or len(mu)
+
+
+class Projection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """A linear map z = W (x - mean), with W = `components_` (k, d) and `mean_` (d,)."""
+
+    components_: np.ndarray
+    mean_: np.ndarray
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Images (m, d) to coordinates (m, k)."""
+        check_is_fitted(self)
+        X = validate_data(self, X, dtype=float, reset=False)
+        return X @ self.components_.T - self.components_ @ self.mean_
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.components_)
+
+
+class PCA(Projection):
+    """The directions of greatest variance.
+
+    `n_components` is a count, or a share of the variance such as 0.95; None keeps the rank.
+    `components_` (k, d) has orthonormal rows, each with its largest entry positive, and
+    `explained_variance_` (k,) has the eigenvalues of the covariance (divisor n - 1).
+    """
+
+    def __init__(self, n_components: float | None = None) -> None:
+        self.n_components = n_components
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        X = validate_data(self, X, dtype=float, ensure_min_samples=2)
+        n, d = X.shape
+        self.mean_ = X.mean(axis=0)
+        A = X - self.mean_
+        enough = self.n_components if isinstance(self.n_components, int) else None
+        mu, V, total = scatter_spectrum(A, self.mean_, count(enough))
+        k = self.n_components_ = how_many(self.n_components, mu, total, n)
+        mu, V = mu[:k], V[:, :k]
+        U = (V / np.sqrt(mu)).T @ A if n <= d else V.T.copy()  # the Gram trick: u = A'v / sqrt(mu)
+        self.components_ = fix_signs(U)
+        self.explained_variance_ = mu / (n - 1)
+        self.explained_variance_ratio_ = mu / total
+        return self
+
+    def inverse_transform(self, Z: Any) -> np.ndarray:
+        """Coordinates (m, k) back to images (m, d)."""
+        check_is_fitted(self)
+        return check_array(Z, dtype=float) @ self.components_ + self.mean_
