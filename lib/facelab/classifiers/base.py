@@ -1,0 +1,60 @@
+"""What KNN, SVM and SRC share: they learn and decide from inner products."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+
+def squared_lengths(X: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->i", X, X)
+
+
+def inverse_lengths(squares: np.ndarray) -> np.ndarray:
+    """The factors that give unit length. A zero vector stays zero."""
+    return 1 / np.sqrt(np.where(squares > 0, squares, 1))
+
+
+class ProductClassifier(ClassifierMixin, BaseEstimator):
+    """Subclasses never see pixels, so `evaluate` can hand them products that it already has."""
+
+    needs_gram = True
+
+    def learn(self, gram: Any, squares: np.ndarray, person: np.ndarray, warm: bool = False) -> None:
+        """Fit to products (n, n), squared lengths (n,) and people (n,) numbered from 0.
+
+        `warm` says that the last call had the same images, in fewer dimensions.
+        """
+        raise NotImplementedError
+
+    def decide(self, cross: np.ndarray, squares: np.ndarray) -> np.ndarray:
+        """People (m,) for products with the training images (m, n) and squared lengths (m,)."""
+        raise NotImplementedError
+
+    def origin(self, X: np.ndarray) -> np.ndarray:
+        """Where products are measured from. The mean, where allowed, saves precision."""
+        return X.mean(axis=0)
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, y = validate_data(self, X, y, dtype=float)
+        check_classification_targets(y)
+        self.classes_, person = np.unique(y, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise ValueError("Recognition needs two people, but the training set has one class.")
+        self.origin_ = self.origin(X)
+        A = self.train_ = X - self.origin_
+        self.learn(A @ A.T if self.needs_gram else None, squared_lengths(A), person)
+        return self
+
+    def in_blocks(self, function: Any, X: Any) -> np.ndarray:
+        """Apply function(cross, squares) to a few rows at a time, to bound the memory."""
+        check_is_fitted(self)
+        X = validate_data(self, X, dtype=float, reset=False)
+        blocks = (X[i : i + 1000] - self.origin_ for i in range(0, len(X), 1000))
+        return np.concatenate([function(B @ self.train_.T, squared_lengths(B)) for B in blocks])
+
+    def predict(self, X: Any) -> np.ndarray:
+        people = self.in_blocks(self.decide, X)
+        return self.classes_[people]

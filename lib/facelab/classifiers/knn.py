@@ -1,0 +1,44 @@
+"""Nearest neighbours."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from .base import ProductClassifier, inverse_lengths
+
+
+class KNN(ProductClassifier):
+    """The commonest person among the nearest training images; a tie goes to the first class."""
+
+    needs_gram = False
+
+    def __init__(self, n_neighbors: int = 1, metric: str = "euclidean") -> None:
+        self.n_neighbors = n_neighbors
+        self.metric = metric
+
+    def origin(self, X: np.ndarray) -> np.ndarray:
+        return X.mean(axis=0) * (self.metric == "euclidean")  # angles depend on the origin
+
+    def learn(self, gram: Any, squares: np.ndarray, person: np.ndarray, warm: bool = False) -> None:
+        if self.metric not in ("euclidean", "cosine"):
+            raise ValueError(f'metric must be "euclidean" or "cosine", not {self.metric!r}.')
+        if not isinstance(self.n_neighbors, Integral) or not 1 <= self.n_neighbors <= len(person):
+            raise ValueError(
+                f"n_neighbors = {self.n_neighbors!r}, but it must be from 1 to the "
+                f"{len(person)} training images."
+            )
+        self.squares_, self.person_ = squares, person
+
+    def decide(self, cross: np.ndarray, squares: np.ndarray) -> np.ndarray:
+        if self.metric == "cosine":
+            closeness = cross * inverse_lengths(self.squares_)
+        else:  # |x - a|^2 = |x|^2 - 2 (x.a - |a|^2 / 2), and |x|^2 is the same for every a
+            closeness = cross - self.squares_ / 2
+        rows = np.arange(len(cross))
+        votes = np.zeros((len(cross), self.person_.max() + 1), dtype=np.int32)
+        for _ in range(self.n_neighbors):
+            nearest = closeness.argmax(axis=1)
+            votes[rows, self.person_[nearest]] += 1
+            closeness[rows, nearest] = -np.inf
+        return votes.argmax(axis=1)

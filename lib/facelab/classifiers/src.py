@@ -1,0 +1,61 @@
+"""Sparse representation classification (Wright, Yang, Ganesh, Sastry and Ma, 2009)."""
+
+from typing import Any
+
+import numpy as np
+
+from .base import ProductClassifier, inverse_lengths
+
+
+class SRC(ProductClassifier):
+    """Write an image as a sparse mixture of training images; name whose part rebuilds it best.
+
+    With every image at unit length, x minimises |y - Ax|^2 / 2 + penalty |x|_1.
+    """
+
+    def __init__(self, penalty: float = 0.01) -> None:
+        self.penalty = penalty
+
+    def origin(self, X: np.ndarray) -> np.ndarray:
+        return np.zeros(X.shape[1])
+
+    def learn(self, gram: Any, squares: np.ndarray, person: np.ndarray, warm: bool = False) -> None:
+        if not 0 < self.penalty < 1:
+            raise ValueError(
+                f"penalty must be between 0 and 1, where every coefficient is zero, "
+                f"not {self.penalty!r}."
+            )
+        self.scale_ = inverse_lengths(squares)
+        self.gram_ = gram * self.scale_ * self.scale_[:, None]
+        self.members_ = [np.flatnonzero(person == p) for p in range(person.max() + 1)]
+
+    def decide(self, cross: np.ndarray, squares: np.ndarray) -> np.ndarray:
+        return self._residuals(cross, squares).argmin(axis=1)
+
+    def coefficients(self, X: Any) -> np.ndarray:
+        """Each image's coefficients x on the training images: (m, n)."""
+        return self.in_blocks(lambda cross, squares: self._solve(cross, squares)[0], X)
+
+    def residuals(self, X: Any) -> np.ndarray:
+        """|y - Ax| when only one person's coefficients are kept: (m, people)."""
+        return self.in_blocks(self._residuals, X)
+
+    def _solve(self, cross: np.ndarray, squares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        from .homotopy import lasso
+
+        cross = cross * self.scale_ * inverse_lengths(squares)[:, None]
+        return lasso(self.gram_, cross, float(self.penalty)), cross
+
+    def _residuals(self, cross: np.ndarray, squares: np.ndarray) -> np.ndarray:
+        x, cross = self._solve(cross, squares)
+        # |y - Ax|^2 = |y|^2 - x'(2 A'y - A'A x)
+        gains = [
+            np.einsum("ij,ij->i", x[:, i], 2 * cross[:, i] - x[:, i] @ self.gram_[i[:, None], i])
+            for i in self.members_
+        ]
+        return np.sqrt(np.maximum((squares > 0) - np.array(gains), 0)).T
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True  # in two dimensions, any two images rebuild a third
+        return tags
