@@ -1,0 +1,14 @@
+"""Pictures, tables and computed sentences. Views draw what they are handed."""
+
+from .figures import figure, space
+from .images import flow, gallery, thumbnails
+from .plots import accuracy, bars, curves, heatmap, histograms, points, segments
+from .sliders import slider
+from .tables import table, to_csv, to_latex
+from .text import check, listed, plain, say, spread, versus
+
+__all__ = [
+    *("accuracy", "bars", "curves", "heatmap", "histograms", "points", "segments"),
+    *("flow", "gallery", "thumbnails", "figure", "slider", "space"),
+    *("table", "to_csv", "to_latex", "check", "listed", "plain", "say", "spread", "versus"),
+]

@@ -1,0 +1,152 @@
+"""Panels laid out on one figure, whose axes are drawn once and whose contents are redrawn."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from importlib.resources import files
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+from PIL import Image
+
+WIDTH = 7.0  # inches: the width of the report's text
+STYLE: Any = {
+    **{"font.size": 9, "axes.titlesize": 9, "xtick.labelsize": 8, "ytick.labelsize": 8},
+    **{"axes.spines.top": False, "axes.spines.right": False, "lines.linewidth": 1.6},
+    **{"axes.facecolor": "white", "figure.facecolor": "white"},
+    "text.parse_math": False,  # a $ in someone's name is a dollar sign
+}
+# Set for the whole kernel, so that Chinese survives in a student's own plots too.
+fontManager.addfont(str(files("pylopdf_fonts_zh_cn") / "NotoSansSC-Regular.otf"))
+mpl.rcParams["font.family"] = ["DejaVu Sans", "Noto Sans SC"]
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One plot. `a + b` draws b over a."""
+
+    draw: Callable[[Any], Any]  # adds the contents to an Axes
+    axes: dict[str, Any]  # for Axes.set: what stays still while a slider moves
+    legend: dict[str, dict[str, Any]] = field(default_factory=dict)  # label: line style
+    title: str = ""
+    ratio: float = 1.5  # width over height
+    margins: tuple[float, float, float, float] = (0.62, 0.44, 0.12, 0.1)  # left, bottom, right, top
+    tallest: float = 2.6
+
+    def __add__(self, other: "Panel") -> "Panel":
+        return replace(
+            self,
+            draw=lambda ax: (self.draw(ax), other.draw(ax)),
+            axes=other.axes | self.axes,
+            legend=self.legend | other.legend,
+        )
+
+
+Picture = Panel | tuple[Panel, ...] | list[Panel | tuple[Panel, ...]]  # a panel, a row, or rows
+
+
+def rows_of(picture: Any) -> list[tuple[Panel, ...]]:
+    rows = picture if isinstance(picture, list) else [picture]
+    return [row if isinstance(row, tuple) else (row,) for row in rows]
+
+
+def panels_of(picture: Picture) -> list[Panel]:
+    return [panel for row in rows_of(picture) for panel in row]
+
+
+def legend_columns(panel: Panel, width: float) -> int:
+    return max(1, int((width + 0.4) / (0.45 + 0.064 * max(map(len, panel.legend), default=0))))
+
+
+def layout(picture: Picture) -> tuple[list[list[float]], float]:
+    """Each panel's left, top, width and height in inches, and the height of the whole."""
+    boxes, y = [], 0.0
+    for row in rows_of(picture):
+        sides, ratios = sum(p.margins[0] + p.margins[2] for p in row), sum(p.ratio for p in row)
+        height = min((WIDTH - sides) / ratios, *(p.tallest for p in row))
+        lines = [-(-len(p.legend) // legend_columns(p, p.ratio * height)) for p in row]
+        y += max(p.margins[3] + 0.17 * n + 0.2 * bool(p.title) for p, n in zip(row, lines))
+        x = (WIDTH - sides - ratios * height) / 2
+        for p, n in zip(row, lines):
+            boxes.append([x + p.margins[0], y, p.ratio * height, height, n])
+            x += p.margins[0] + p.ratio * height + p.margins[2]
+        y += height + max(p.margins[1] for p in row)
+    return boxes, y
+
+
+class Canvas:
+    """Draws pictures that share their axes. Open limits are set to fit `picture` and `others`."""
+
+    def __init__(self, picture: Picture, dpi: float, others: Iterable[Picture] = ()) -> None:
+        boxes, tall = layout(picture)
+        self.frame, self.axes, self.lifts = frame(picture), [], []
+        with mpl.rc_context(STYLE):
+            self.agg = FigureCanvasAgg(Figure(figsize=(WIDTH, tall), dpi=dpi))
+            samples = zip(*map(panels_of, [picture, *others]))
+            for (x, y, width, height, lines), (panel, *rest) in zip(boxes, samples):
+                box = (x / WIDTH, 1 - (y + height) / tall, width / WIDTH, height / tall)
+                self.axes.append(self.empty_axes(box, width, panel, rest))
+                self.lifts.append(1 + (0.07 + panel.margins[3] - 0.1 + 0.17 * lines) / height)
+            self.agg.draw()
+        self.background = self.agg.copy_from_bbox(self.agg.figure.bbox)
+
+    def empty_axes(self, box: Any, width: float, panel: Panel, others: list[Panel]) -> Any:
+        settings = dict(panel.axes)
+        ax = self.agg.figure.add_axes(box, projection=settings.pop("projection", None))
+        if settings.pop("bare", False):
+            ax.set_axis_off()
+        if settings.pop("whole", False):
+            ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+        ax.set(**settings)
+        for axis in ax.xaxis, ax.yaxis:
+            if axis.get_scale() == "log":
+                axis.set(major_formatter="{x:g}", minor_formatter="")
+        if not {"xlim", "ylim"} <= settings.keys():
+            drawn = [artist for sample in (panel, *others) for artist in contents(ax, sample)]
+            ax.apply_aspect()
+            ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())
+            for artist in drawn:
+                artist.remove()
+        if panel.legend:
+            ax.legend(
+                [Line2D([], [], **style) for style in panel.legend.values()],
+                list(panel.legend),
+                ncols=legend_columns(panel, width),
+                **{"loc": "lower center", "bbox_to_anchor": (0.5, 1), "frameon": False},
+                **{"fontsize": 8, "borderaxespad": 0, "columnspacing": 1.2, "handletextpad": 0.4},
+            )
+        return ax
+
+    def draw(self, picture: Picture) -> Image.Image:
+        self.agg.restore_region(self.background)
+        with mpl.rc_context(STYLE):
+            for ax, lift, panel in zip(self.axes, self.lifts, panels_of(picture)):
+                artists = contents(ax, panel)
+                if panel.title:
+                    artists.append(
+                        ax.figure.text(0.5, lift, panel.title, ha="center", transform=ax.transAxes)
+                    )
+                for artist in sorted(artists, key=lambda artist: artist.zorder):
+                    if hasattr(artist, "do_3d_projection"):
+                        artist.do_3d_projection()
+                    ax.draw_artist(artist)
+                    artist.remove()
+                ax.containers.clear()
+        size = self.agg.get_width_height()
+        return Image.frombytes("RGB", size, self.agg.buffer_rgba(), "raw", "RGBX")
+
+
+def contents(ax: Any, panel: Panel) -> list[Any]:
+    """Draw a panel, and return the artists that it added."""
+    before = set(ax.get_children())
+    panel.draw(ax)
+    return [artist for artist in ax.get_children() if artist not in before]
+
+
+def frame(picture: Picture) -> str:
+    """All that a Canvas holds still. A picture with another frame needs another Canvas."""
+    return repr([(p.axes, p.legend, p.ratio, bool(p.title)) for p in panels_of(picture)])
