@@ -56,7 +56,7 @@ def skip_section(cells: list[NotebookNode], index: int, reason: str) -> None:
     """Put the reason in place of a cell, and leave out the rest of its section."""
     level = [1, *(level for cell in cells[:index] for level in heading_levels(cell))][-1]
     text = re.sub(r"[!-/:-@\[-`{-~]", lambda mark: f"&#{ord(mark[0])};", " ".join(reason.split()))
-    cells[index].update(cell_type="markdown", source=f"*{text}*")
+    cells[index].update(cell_type="markdown", source=f"*{text}*", outputs=[])
     for cell in cells[index + 1 :]:
         opens = cell.source.lstrip().startswith("#") and heading_levels(cell)
         if opens and opens[0] <= level:

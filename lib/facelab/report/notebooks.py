@@ -53,5 +53,19 @@ def leave_out(cell: NotebookNode) -> None:
 
 def where(path: Path, index: int, cell: NotebookNode) -> str:
     """A cell's name in messages."""
-    opening = cell.source.strip().partition("\n")[0][:50]
+    opening = "".join(cell.source.strip().splitlines()[:1])[:50]
     return f"{path.name}, cell {index + 1} ({opening})"
+
+
+def gather(folder: Path, only: Sequence[str], solutions: bool) -> Notebooks:
+    """The notebooks of a report, from `folder` or else the shipped ones, ready to run."""
+    notebooks = {path: read(path) for path in choose(find(folder) or find(SHIPPED), only)}
+    for path, notebook in list(notebooks.items()):
+        if not notebook.metadata.get("facelab", {}).get("report", True) and not only:
+            del notebooks[path]
+        for cell in notebook.cells:
+            if tags(cell) & {"exercise", "solution"} and not solutions:
+                leave_out(cell)
+    if not notebooks:
+        raise ValueError(f"No notebook in {folder} belongs in a report. Name one with --only.")
+    return notebooks

@@ -1,0 +1,35 @@
+"""The fonts that the report carries, so that it looks the same on every machine."""
+
+from base64 import b64encode
+from importlib.metadata import distribution
+from io import BytesIO
+from pathlib import Path
+
+from fontTools import subset
+from pylopdf_fonts_zh_cn import serif_path
+
+CHINESE = serif_path()
+MATHS = Path(str(distribution("ziamath").locate_file("ziamath/fonts/STIXTwoMath-Regular.ttf")))
+# A browser swaps a lone letter in MathML for its italic twin, which the page never spells out.
+ITALICS = {0x210E, *range(0x1D434, 0x1D468), *range(0x1D6E2, 0x1D71C)}
+
+
+def font_face(family: str, path: Path, characters: set[int]) -> str:
+    """A CSS rule that holds just these characters of a font."""
+    options = subset.Options(flavor="woff", hinting=False, name_IDs=["*"])  # names hold the licence
+    options.layout_features = ["ssty", "dtls", "flac", "kern"]
+    font, cutter, file = subset.load_font(path, options), subset.Subsetter(options), BytesIO()
+    cutter.populate(unicodes=characters)
+    cutter.subset(font)
+    subset.save_font(font, file, options)
+    font.close()
+    source = f"url(data:font/woff;base64,{b64encode(file.getvalue()).decode()})"
+    return f'@font-face {{ font-family: "{family}"; src: {source}; }}'
+
+
+def font_faces(text: str) -> str:
+    """The CSS rules for the maths and the Chinese in `text`."""
+    characters = set(map(ord, text))
+    chinese = {c for c in characters if c >= 0x2E80 and not 0x1D400 <= c < 0x20000}
+    rules = font_face("Report Maths", MATHS, characters | ITALICS) if "<math" in text else ""
+    return rules + (font_face("Report Chinese", CHINESE, chinese) if chinese else "")

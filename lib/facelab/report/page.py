@@ -1,0 +1,56 @@
+"""Write the joined document as one HTML file that needs nothing else."""
+
+import gzip
+import json
+import re
+from base64 import b64encode
+from concurrent.futures import ThreadPoolExecutor
+from importlib.resources import files
+from io import BytesIO
+from pathlib import Path
+
+from PIL import Image, ImageOps
+
+from facelab.report.fonts import font_faces
+from facelab.report.pandoc import pandoc
+from facelab.report.parts import Part
+
+WIDEST = 1600  # pixels: twice the width of the text
+PICTURE = re.compile(r'(?<=<img src=")(?:figures|media)/[^"]+')
+
+
+def data_url(path: Path) -> str:
+    if path.suffix == ".svg":
+        return f"data:image/svg+xml;base64,{b64encode(path.read_bytes()).decode()}"
+    with Image.open(path) as image:
+        upright, file = ImageOps.exif_transpose(image).convert("RGBA"), BytesIO()
+    upright.thumbnail((WIDEST, 4 * WIDEST))
+    upright.save(file, "webp", quality=88, method=2)
+    return f"data:image/webp;base64,{b64encode(file.getvalue()).decode()}"
+
+
+def json_script(name: str, content: object) -> str:
+    text = json.dumps(content, separators=(",", ":"), ensure_ascii=False).replace("<", r"\u003c")
+    return f'<script type="application/json" id="{name}">{text}</script>\n'
+
+
+def write_page(folder: Path, parts: list[Part]) -> None:
+    """Make report.html from document.json. The heavy data goes in after pandoc has run."""
+    options = "--template=page.html --lua-filter=page.lua --mathml --toc --toc-depth=2"
+    page = pandoc(folder, "document.json", "--to=html", "--number-sections", *options.split())
+    live = {
+        part["file"]: {key: part[key] for key in ("sliders", "frames", "plotly") if key in part}
+        for part in parts
+        if "frames" in part or "plotly" in part
+    }
+    data = json_script("live", live)
+    fonts = font_faces(page + "".join(set(data)))
+    if any("plotly" in figure for figure in live.values()):
+        library = (files("plotly") / "package_data" / "plotly.min.js").read_bytes()
+        data += json_script("plotly", b64encode(gzip.compress(library, 6, mtime=0)).decode())
+    names = PICTURE.findall(page)
+    with ThreadPoolExecutor(2) as pool:
+        urls = dict(zip(names, pool.map(data_url, [folder / name for name in names])))
+    page = PICTURE.sub(lambda name: urls[name[0]], page)
+    page = page.replace("<!-- fonts -->", f"<style>{fonts}</style>").replace("<!-- data -->", data)
+    (folder / "report.html").write_text(page, encoding="utf-8")

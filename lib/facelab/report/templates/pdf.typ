@@ -1,0 +1,10 @@
+#import "layout.typ": *
+#show: report.with(
+$if(abstract)$
+  abstract: [
+$abstract$
+  ],
+$endif$
+)
+
+$body$

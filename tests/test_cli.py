@@ -1,0 +1,222 @@
+"""The commands: choosing notebooks, failing cleanly, and keeping the user's files."""
+
+import json
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+from PIL import Image
+from test_report import COMMAND, SETUP, code, facelab, prose, texts, write
+
+from facelab.report import handout
+from facelab.report.build import build
+from facelab.report.execute import execute
+from facelab.report.notebooks import SHIPPED, choose, find, read, tags
+from facelab.report.refresh import refresh
+
+SLEEP = "import os, time; print(os.getpid(), file=open('pid', 'w'), flush=True); time.sleep(600)"
+
+
+@pytest.fixture
+def lab(tmp_path, monkeypatch):
+    (tmp_path / "lab.toml").write_text("")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def snapshot(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+def test_help_imports_nothing_heavy():
+    done = facelab(".", "--help", PYTHONPROFILEIMPORTTIME="1")
+    assert done.returncode == 0 and "report" in done.stdout and "facelab.cli" in done.stderr
+    assert not any(name in done.stderr for name in ("numpy", "nbformat", "typst", "asyncio"))
+
+
+def test_notebooks_are_chosen_by_number_or_name_and_kept_in_order(tmp_path):
+    for name in ("10_end", "2_two_words", "01_start", "._01_start"):
+        (tmp_path / f"{name}.ipynb").touch()
+    paths = find(tmp_path)
+    assert [path.stem for path in paths] == ["01_start", "2_two_words", "10_end"]
+    assert choose(paths, ["10_end.ipynb", "1"]) == paths[::2]
+    assert choose(paths, ["two_words"]) == choose(paths, ["02"]) == paths[1:2]
+    with pytest.raises(ValueError, match="'3'.*01_start, 2_two_words, 10_end"):
+        choose(paths, ["3"])
+
+
+def test_a_rebuild_drops_our_stale_files_and_keeps_the_users(lab):
+    mine = [lab / "out" / name for name in ("notes.txt", "figures/new.png", "tables/mine.csv")]
+    for path in mine:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("mine")
+    start = prose("# Lab"), code(SETUP, "remove-cell")
+    key = prose("Question", "exercise"), code("print(6 * 7)", "solution")
+    write(lab / "a.ipynb", *start, code("figure('old'); table('old')"), *key)
+    build(lab / "out", solutions=True, figures=lab / "copies")
+    assert all("Questionprint(6*7)42" in text for text in texts(lab / "out"))
+    assert [path.name for path in (lab / "copies").iterdir()] == ["old.png"]
+
+    write(lab / "a.ipynb", *start, code("figure('new')"), *key)
+    build(lab / "out")
+    assert not any("Question" in text for text in texts(lab / "out"))
+    assert {path.name for path in lab.glob("out/*/*")} == {"new.png", "new-2.png", "mine.csv"}
+    assert [path.read_text() for path in mine] == ["mine"] * 3
+
+
+@pytest.fixture
+def previous(lab):
+    (lab / "build").mkdir()
+    for name in ("report.html", "report.pdf", ".gitignore"):
+        (lab / "build" / name).write_text("previous")
+    before = snapshot(lab / "build")
+    yield
+    assert snapshot(lab / "build") == before
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"),
+    [
+        (code("1 / 0"), "ZeroDivisionError"),
+        (code("import ipywidgets; ipywidgets.interact(lambda k: [][k], k=3)"), "IndexError"),
+        (code("import os; os._exit(1)"), "the kernel died"),
+        (prose(r"$\nosuch$"), "maths cannot be converted"),
+    ],
+)
+def test_a_failure_names_its_cell_and_keeps_the_previous_report(lab, previous, cell, message):
+    write(lab / "a.ipynb", prose("# Lab"), prose("Unseen", "exercise"), cell)
+    children = psutil.Process().children()
+    with pytest.raises(ValueError, match=rf"^a\.ipynb, cell 3 .*{message}"):
+        build()
+    assert psutil.Process().children() == children
+
+
+def test_a_failure_stops_the_other_notebooks(lab, monkeypatch):
+    monkeypatch.setattr("facelab.report.execute.cpu_count", lambda: 2)
+    write(lab / "a.ipynb", code("open('started', 'w')"))
+    write(lab / "b.ipynb", code(SLEEP), facelab={"cost": 2})
+    fail = "import time\nwhile not open('pid', 'a+').tell(): time.sleep(0.05)\n1 / 0"
+    write(lab / "c.ipynb", code(fail), facelab={"cost": 1})
+    with pytest.raises(ValueError, match=r"^c\.ipynb"):
+        build()
+    assert not psutil.pid_exists(int((lab / "pid").read_text()))
+    assert not (lab / "started").exists()  # the cheapest was still waiting
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_leaves_no_kernel_and_keeps_the_previous_report(lab, previous, number):
+    write(lab / "a.ipynb", code(SLEEP))
+    (lab / "pid").touch()
+    with subprocess.Popen([*COMMAND, "report"], stderr=subprocess.PIPE, text=True) as process:
+        while not (lab / "pid").read_text() and process.poll() is None:
+            time.sleep(0.05)
+        process.send_signal(number)
+        assert process.communicate(timeout=60)[1] == "facelab: interrupted.\n"
+    assert process.returncode == 130
+    assert not psutil.pid_exists(int((lab / "pid").read_text()))
+
+
+def test_kernels_use_this_interpreter_and_are_told_the_data(lab, monkeypatch):
+    spec = lab / "kernels/python3/kernel.json"
+    spec.parent.mkdir(parents=True)
+    spec.write_text(json.dumps({"argv": ["no-such-python"], "display_name": "Other"}))
+    monkeypatch.setenv("JUPYTER_PATH", str(lab))
+    for shade in range(6):
+        (lab / f"faces/s{shade % 2}").mkdir(parents=True, exist_ok=True)
+        Image.new("L", (8, 10), 50 * shade).save(lab / f"faces/s{shade % 2}/{shade}.png")
+    check = f"""
+import sys, facelab.settings
+assert sys.executable == {sys.executable!r}
+print("Using", facelab.settings.read().data[0]["path"].name)"""
+    write(lab / "a.ipynb", code(check, "hide-input"), kernelspec={"name": "x", "display_name": "X"})
+    build(data=["faces"])
+    assert all("Usingfaces" in text for text in texts(lab / "build"))
+
+
+@pytest.mark.parametrize(
+    ("toml", "arguments", "message"),
+    [
+        ("titel = 'x'", [], "unknown key titel"),
+        ("", ["--data", "nowhere"], "nowhere"),
+        ("", ["--data", "empty"], "empty"),
+        ("", ["--data", "empty", "--figures", "figures"], "--figures"),
+        ("data = 'empty'", ["--figures", "figures"], "--figures"),
+        ("", ["--only", "b"], "No notebook is called 'b'"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_runs(lab, toml, arguments, message):
+    (lab / "lab.toml").write_text(toml)
+    (lab / "empty").mkdir()
+    write(lab / "a.ipynb", code("open('started', 'w')"))
+    before = snapshot(lab)
+    done = facelab(lab, "report", *arguments)
+    assert done.returncode == 1 and message in done.stderr and "Traceback" not in done.stderr
+    assert snapshot(lab) == before
+
+
+@pytest.mark.parametrize("content", [b"<<<<<<< HEAD", b"[]", b"{}", b"\xff", b'{"nbformat": 4}'])
+def test_a_broken_notebook_is_named(lab, content):
+    (lab / "a.ipynb").write_bytes(content)
+    with pytest.raises(ValueError, match=r"a\.ipynb is not a readable notebook"):
+        build()
+
+
+def test_init_copies_the_shipped_files_and_overwrites_nothing(lab):
+    assert facelab(lab, "init", ".").returncode == 0
+    assert (lab / "lab.toml").read_text() == ""
+    copies = {path.name: path.read_bytes() for path in find(lab)}
+    assert copies and copies == {path.name: path.read_bytes() for path in find(SHIPPED)}
+
+
+def test_the_sheet_has_stubs_that_run_and_no_outputs(lab, monkeypatch):
+    monkeypatch.setattr(handout, "SHIPPED", lab)
+    answer = (
+        'import secret\n\ndef f(x,\n      k=2):\n    """Doc."""\n    # secret\n    return x\nf(1)'
+    )
+    solutions = [prose("secret", "solution"), code(answer, "solution", "hide-input")]
+    solutions += [code("def g(): return secret", "solution"), code("%time secret", "solution")]
+    for cell in solutions:
+        cell.metadata.jupyter = {"source_hidden": True}
+    shown = [{"output_type": "stream", "name": "stdout", "text": "secret"}]
+    write(lab / "a.ipynb", *solutions, code("print(f(1), g())", "exercise"))
+    notebook = read(lab / "a.ipynb")
+    notebook.cells[-1].outputs = shown
+    (lab / "a.ipynb").write_text(json.dumps(notebook))
+    handout.init(lab / "sheet", exercises=True)
+
+    path = lab / "sheet/a.ipynb"
+    assert "secret" not in path.read_text() and "hidden" not in path.read_text()
+    sheet = read(path)
+    assert [cell.source for cell in sheet.cells if tags(cell) == {"solution"}] == [
+        "*Your answer:*",
+        'def f(x, k=2):\n    """Doc."""\n    return None  # your code here',
+        "def g():\n    return None  # your code here",
+        "# Your code here",
+    ]
+    execute({path: sheet}, {"FACELAB_MODE": "still"})
+    assert sheet.cells[-1].outputs[0].text == "None None\n"
+
+
+def test_refresh_saves_clean_outputs_of_every_cell(lab):
+    source = "import os, sys; print(os.environ['FACELAB_MODE']); print('x', file=sys.stderr)"
+    cell = code(source, "solution")
+    cell.metadata.execution = {"iopub.status.busy": "2020-01-01T00:00:00Z"}
+    write(lab / "a.ipynb", cell, widgets={})
+    refresh(lab)
+    notebook = read(lab / "a.ipynb")
+    assert [output.text for output in notebook.cells[0].outputs] == ["still\n"]
+    assert notebook.metadata == {} and notebook.cells[0].metadata == {"tags": ["solution"]}
+
+
+@pytest.mark.parametrize(("toml", "message"), [("data = '.'", "no data"), ("", "cell 1 .*a path")])
+def test_refresh_refuses_private_data_and_machine_paths(lab, toml, message):
+    (lab / "lab.toml").write_text(toml)
+    write(lab / "a.ipynb", code("import os; print(os.getcwd())"))
+    before = snapshot(lab)
+    with pytest.raises(ValueError, match=message):
+        refresh(lab)
+    assert snapshot(lab) == before
