@@ -38,7 +38,7 @@ class Lab:
         """The whole set, as it was read."""
         entry = self.settings.data[0]
         options = {k: v for k, v in entry.items() if k not in ("name", "people", "shots")}
-        faces = load_faces(**{"size": FULL} | options)
+        faces = load_faces(size=options.pop("size", FULL), **options)
         faces.name = entry.get("name", faces.name)
         return faces
 

@@ -40,6 +40,9 @@ READING: dict[str, Rule] = {  # allowed at the top, for every set, and inside on
     "shape": SHAPE,
     "pattern": TEXT,
     "crop": (lambda v: isinstance(v, bool), "true or false"),
+    "per_person": COUNT,
+    "split_file": TEXT,
+    "encoding": TEXT,
     "people": COUNT,
     "shots": (lambda v: whole(v) or wholes(v), "a count such as 7, or a list such as [1, 2, 14]"),
 }
@@ -97,6 +100,8 @@ def data_set(entry: Any, reading: dict[str, Any], file: Path) -> dict[str, Any]:
     if not entry.get("path"):
         raise ValueError(f'{file}: each set in data needs a path, such as path = "faces.zip".')
     path = file.parent / Path(entry["path"]).expanduser()
+    if split_file := (reading | entry).get("split_file"):
+        entry["split_file"] = file.parent / Path(split_file).expanduser()
     if path.exists():
         return reading | entry | {"path": path}
     if entry["path"].upper() == "ORL":

@@ -43,7 +43,7 @@ def follow(gram: np.ndarray, c: np.ndarray, penalty: float, L: np.ndarray, x: np
     n = len(c)
     active, barred = np.empty(n, np.uint64), np.zeros(n)
     sign, half, d, slope, wait = np.empty(n), np.empty(n), np.empty(n), np.empty(n), np.empty(n)
-    size, joins = 0, np.argmax(np.abs(c))
+    size, joins = 0, int(np.argmax(np.abs(c)))
     level = abs(c[joins])
     for _ in range(50 * n):
         if level <= penalty:

@@ -12,6 +12,8 @@ class KNN(ProductClassifier):
     """The commonest person among the nearest training images; a tie goes to the first class."""
 
     needs_gram = False
+    squares_: np.ndarray
+    person_: np.ndarray
 
     def __init__(self, n_neighbors: int = 1, metric: str = "euclidean") -> None:
         self.n_neighbors = n_neighbors

@@ -57,7 +57,7 @@ class Trial:
         gram, cross = (self.shared[rows].take(self.train, 1) for rows in (self.train, self.test))
         return gram, cross, self.shared.diagonal()[self.test]
 
-    def principal(self, k: int | None) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+    def principal(self, k: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
         """Training and test scores, eigenvalues and their total: at least k of them, if any."""
         gram, cross, _ = self.products
         mean = gram.mean(axis=0)  # each image's product with the training mean

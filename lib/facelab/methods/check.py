@@ -8,7 +8,7 @@ import numpy as np
 
 K = 3
 SWAPPED = "Rows and columns are swapped: "
-UNKNOWN = "These are not the principal components. Check that each u satisfies C u = lambda u."
+UNKNOWN = "These are not the principal components. Check that each u satisfies S u = lambda u."
 
 
 @dataclass(frozen=True, repr=False)

@@ -6,9 +6,3 @@ from .plots import accuracy, bars, curves, heatmap, histograms, points, segments
 from .sliders import slider
 from .tables import table, to_csv, to_latex
 from .text import check, listed, plain, say, spread, versus
-
-__all__ = [
-    *("accuracy", "bars", "curves", "heatmap", "histograms", "points", "segments"),
-    *("flow", "gallery", "thumbnails", "figure", "slider", "space"),
-    *("table", "to_csv", "to_latex", "check", "listed", "plain", "say", "spread", "versus"),
-]

@@ -96,21 +96,23 @@ class Canvas:
 
     def empty_axes(self, box: Any, width: float, panel: Panel, others: list[Panel]) -> Any:
         settings = dict(panel.axes)
-        ax = self.agg.figure.add_axes(box, projection=settings.pop("projection", None))
+        ax: Any = self.agg.figure.add_axes(box, projection=settings.pop("projection", None))
         if settings.pop("bare", False):
             ax.set_axis_off()
         if settings.pop("whole", False):
             ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
-        ax.set(**settings)
+        limits = {key: settings[key] for key in ("xlim", "ylim") if key in settings}
+        ax.set(**{key: value for key, value in settings.items() if key not in limits})
         for axis in ax.xaxis, ax.yaxis:
             if axis.get_scale() == "log":
                 axis.set(major_formatter="{x:g}", minor_formatter="")
-        if not {"xlim", "ylim"} <= settings.keys():
+        if len(limits) < 2 or any(None in ends for ends in limits.values()):
             drawn = [artist for sample in (panel, *others) for artist in contents(ax, sample)]
             ax.apply_aspect()
             ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())
             for artist in drawn:
                 artist.remove()
+        ax.set(**limits)
         if panel.legend:
             ax.legend(
                 [Line2D([], [], **style) for style in panel.legend.values()],
@@ -122,20 +124,18 @@ class Canvas:
         return ax
 
     def draw(self, picture: Picture) -> Image.Image:
-        self.agg.restore_region(self.background)
+        artists = []
         with mpl.rc_context(STYLE):
             for ax, lift, panel in zip(self.axes, self.lifts, panels_of(picture)):
-                artists = contents(ax, panel)
+                artists += contents(ax, panel)
                 if panel.title:
-                    artists.append(
-                        ax.figure.text(0.5, lift, panel.title, ha="center", transform=ax.transAxes)
-                    )
-                for artist in sorted(artists, key=lambda artist: artist.zorder):
-                    if hasattr(artist, "do_3d_projection"):
-                        artist.do_3d_projection()
-                    ax.draw_artist(artist)
-                    artist.remove()
+                    place = {"ha": "center", "transform": ax.transAxes}
+                    artists.append(ax.figure.text(0.5, lift, panel.title, **place))
                 ax.containers.clear()
+            self.agg.restore_region(self.background)
+            for artist in sorted(artists, key=lambda artist: artist.zorder):
+                artist.draw(self.agg.get_renderer())
+                artist.remove()
         size = self.agg.get_width_height()
         return Image.frombytes("RGB", size, self.agg.buffer_rgba(), "raw", "RGBX")
 

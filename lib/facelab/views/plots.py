@@ -91,8 +91,8 @@ def points(xy: Any, labels: Any = None, shade: Any = None, title: str = "", **ax
 
 def segments(start: Any, end: Any, colour: str = GREY, width: float = 0.7) -> Panel:
     """Straight lines from each start (n, 2) to its end, to add to another panel."""
-    lines = np.stack(np.broadcast_arrays(np.atleast_2d(start), np.atleast_2d(end)), axis=1)
-    style = {"colors": colour, "linewidths": width, "zorder": 1}
+    lines: Any = np.stack(np.broadcast_arrays(np.atleast_2d(start), np.atleast_2d(end)), axis=1)
+    style: Any = {"colors": colour, "linewidths": width, "zorder": 1}
     return Panel(lambda ax: ax.add_collection(LineCollection(lines, **style), autolim=False), {})
 
 

@@ -67,8 +67,8 @@ def versus(first: str, a: Any, second: str, b: Any) -> str:
             f"{first} is too close to call against {second} "
             f"(ahead on {np.sum(gain > 0)} of {n} splits, behind on {np.sum(gain < 0)})"
         )
-    side = "ahead" if verb == "beats" else "behind"
-    return f"{first} {verb} {second} by {spread(lead)} points ({side} on {np.sum(lead > 0)} of {n} splits)"
+    record = f"{'ahead' if verb == 'beats' else 'behind'} on {np.sum(lead > 0)} of {n} splits"
+    return f"{first} {verb} {second} by {spread(lead)} points ({record})"
 
 
 def check(answer: Any, expected: Any) -> None:
