@@ -13,12 +13,13 @@ from ..classifiers.src import SRC
 from ..classifiers.svm import SVM
 from ..methods.eigen import EPS, RankError, check_rank, spectrum
 from ..methods.graph import LDA, LPP, NPE
+from ..methods.invariant import InvariantPCA
 from ..methods.lle import LLE
-from ..methods.pca import PCA, how_many
+from ..methods.pca import PCA, how_many, scatter_spectrum
 
 # Matched by exact type: a subclass may have changed what these shortcuts assume.
 ON_PRODUCTS = (KNN, SVM, SRC)
-NESTED = (PCA, LDA, LPP, NPE, LLE)  # their first K columns are the fit for K
+NESTED = (PCA, LDA, LPP, NPE, LLE, InvariantPCA)  # their first K columns are the fit for K
 Pair = tuple[np.ndarray, np.ndarray]
 Result = tuple[str, int | None, float, str]  # classifier, k, accuracy, note
 
@@ -59,6 +60,11 @@ class Trial:
 
     def principal(self, k: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
         """Training and test scores, eigenvalues and their total: at least k of them, if any."""
+        if len(self.train) > self.X.shape[1]:  # then the covariance is the smaller matrix
+            mean = self.pixels[0].mean(axis=0)
+            A, B = (rows - mean for rows in self.pixels)
+            mu, U, total = scatter_spectrum(A, mean, k)
+            return A @ U, B @ U, mu, total
         gram, cross, _ = self.products
         mean = gram.mean(axis=0)  # each image's product with the training mean
         centred = gram - mean - (mean - mean.mean())[:, None]
@@ -75,7 +81,7 @@ class Trial:
         model, y, n = clone(method), self.y[self.train], len(self.train)
         if k is not None:
             model.set_params(**{str(size_parameter(model)): k})
-        if self.ours and n <= self.X.shape[1]:
+        if self.ours:
             if type(model) is LLE:
                 return model.embed(self.products[0], y), model.place(*self.products[1:])
             if type(model) is PCA:

@@ -58,8 +58,14 @@ def panels_of(picture: Picture) -> list[Panel]:
     return [panel for row in rows_of(picture) for panel in row]
 
 
+def key_length(panel: Panel) -> float:
+    """The length of a legend's samples, in font sizes: dashes need more room than markers."""
+    return 0.6 if all("marker" in style for style in panel.legend.values()) else 2.0
+
+
 def legend_columns(panel: Panel, width: float) -> int:
-    return max(1, int((width + 0.4) / (0.45 + 0.064 * max(map(len, panel.legend), default=0))))
+    widest = (key_length(panel) + 1.2) / 9 + 0.064 * max(map(len, panel.legend), default=0)
+    return max(1, int((width + 0.3) / widest))
 
 
 def layout(picture: Picture) -> tuple[list[list[float]], float]:
@@ -103,6 +109,8 @@ class Canvas:
             ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
         limits = {key: settings[key] for key in ("xlim", "ylim") if key in settings}
         ax.set(**{key: value for key, value in settings.items() if key not in limits})
+        if ax.name == "3d":  # with no ticks, the labels can hug the box
+            ax.xaxis.labelpad = ax.yaxis.labelpad = ax.zaxis.labelpad = -14
         for axis in ax.xaxis, ax.yaxis:
             if axis.get_scale() == "log":
                 axis.set(major_formatter="{x:g}", minor_formatter="")
@@ -119,7 +127,8 @@ class Canvas:
                 list(panel.legend),
                 ncols=legend_columns(panel, width),
                 **{"loc": "lower center", "bbox_to_anchor": (0.5, 1), "frameon": False},
-                **{"fontsize": 8, "borderaxespad": 0, "columnspacing": 1.2, "handletextpad": 0.4},
+                **{"fontsize": 8, "borderaxespad": 0, "columnspacing": 0.8, "handletextpad": 0.4},
+                handlelength=key_length(panel),
             )
         return ax
 

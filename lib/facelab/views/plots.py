@@ -51,15 +51,6 @@ def curves(table: Any, band: Any = None, mark: Any = None, title: str = "", **ax
     return Panel(draw, axes, lines if len(lines) > 1 else {}, title, ratio=1.9)
 
 
-def accuracy(results: pd.DataFrame, by: str = "method", x: str = "k") -> tuple[Any, Any]:
-    """From `evaluate`'s table, the mean and sd of accuracy in %, ready for `curves`."""
-    groups = (100 * results.accuracy).groupby([results[x], results[by]])
-    name = {"k": "Components K", "n_train": "Training images per person"}.get(x, x)
-    columns = results[by].unique()
-    mean, sd = (t.unstack()[columns].rename_axis(name) for t in (groups.mean(), groups.std()))
-    return mean, sd
-
-
 def points(xy: Any, labels: Any = None, shade: Any = None, title: str = "", **axes: Any) -> Panel:
     """Points (n, 2) or (n, 3), with a colour and shape per label, or shaded by a number each."""
     xy = np.asarray(xy)
@@ -86,6 +77,7 @@ def points(xy: Any, labels: Any = None, shade: Any = None, title: str = "", **ax
     legend = groups if axes.pop("legend", 1 < len(groups) <= 10) else {}
     if xy.shape[1] == 3:
         axes |= {"projection": "3d", "xticks": [], "yticks": [], "zticks": []}
+        return Panel(draw, axes, legend, title, ratio=1.0, margins=(0.05, 0.15, 0.25, 0.05))
     return Panel(draw, axes, legend, title, ratio=1.15)
 
 

@@ -31,7 +31,7 @@ def cells(frame: pd.DataFrame, digits: int) -> tuple[list[list[str]], list[bool]
 
     frame = flat(frame)
     rows = [[text(value) for value in row] for row in frame.itertuples(index=False)]
-    number = re.compile(r"(n/a|[-+−–\d.,e ±%]*)\*?")
+    number = re.compile(r"(n/a|([-+−–\d.e ±%]|,\d)*)\*?")
     numeric = [i > 0 and all(map(number.fullmatch, column)) for i, column in enumerate(zip(*rows))]
     return [[str(name) for name in frame.columns], *rows], numeric
 

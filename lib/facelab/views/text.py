@@ -21,7 +21,7 @@ def publish(bundle: dict[str, Any]) -> None:
 
 def say(markdown: str) -> None:
     """Show prose. Pass any name that came with the data through `plain`."""
-    publish({"text/markdown": re.sub(r"\n +", "\n", markdown.strip())})
+    publish({"text/markdown": re.sub(r"\n +", " ", markdown.strip())})
 
 
 def plain(text: Any) -> str:
