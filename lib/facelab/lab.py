@@ -32,6 +32,7 @@ class Lab:
     """The first data set that the settings name, and the protocol for it."""
 
     settings: Settings = field(default_factory=read)
+    chosen: Faces | None = None  # faces to use in place of those that the settings name
 
     @cached_property
     def loaded(self) -> Faces:
@@ -45,6 +46,8 @@ class Lab:
     @cached_property
     def faces(self) -> Faces:
         """The part that the experiments use. Notebook 01 says what is not in it."""
+        if self.chosen is not None:
+            return self.chosen
         faces, entry = self.loaded, self.settings.data[0]
         if "people" in entry or "shots" in entry:
             faces = faces.subset(entry.get("people"), entry.get("shots"))
@@ -65,6 +68,15 @@ class Lab:
     @cached_property
     def tiny(self) -> Faces:
         return self.faces.resized(TINY)
+
+    @cached_property
+    def modest(self) -> "Lab":
+        """For slow comparisons: small copies of up to 50 people and 600 images, evenly picked."""
+        own = list(by_person(self.faces.X, self.faces.labels).values())[:50]
+        each = min(20, 600 // len(own))
+        picks = [rows[np.linspace(0, len(rows) - 1, each).round().astype(int)] for rows in own]
+        settings = replace(self.settings, split=None, train=None, ks=None)
+        return Lab(settings, self.small[np.unique(picks)])
 
     @cached_property
     def labs(self) -> dict[str, "Lab"]:

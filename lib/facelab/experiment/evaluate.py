@@ -1,5 +1,6 @@
 """Every method under every classifier on every split, as one table."""
 
+import os
 from collections.abc import Iterable
 from typing import Any
 
@@ -78,10 +79,10 @@ def evaluate(
     )
     # One BLAS thread a split, for any n_jobs, so that the rounding never depends on it.
     with BLAS.limit(limits=1 if len(plan) > 1 else None, user_api="blas"):
-        done = Parallel(n_jobs if len(plan) > 1 else 1, prefer="threads", return_as="generator")(
-            jobs
-        )
-        results = list(tqdm(done, total=len(plan), unit="split", delay=2, leave=False))
+        workers = Parallel(n_jobs if len(plan) > 1 else 1, prefer="threads", return_as="generator")
+        bar: Any = {"total": len(plan), "unit": "split", "delay": 2, "leave": False}
+        # tqdm's notebook bar does not read this variable by itself.
+        results = list(tqdm(workers(jobs), **bar, disable=bool(os.environ.get("TQDM_DISABLE"))))
     rows = [
         (method, classifier, n_train, number, *outcome)
         for (n_train, number, _), result in zip(plan, results)

@@ -17,6 +17,14 @@ def as_stack(images: ArrayLike) -> np.ndarray:
     return stack
 
 
+def shrunk(images: np.ndarray) -> np.ndarray:
+    """Block means, down to at most twice SIDE each way: finer detail would be averaged anyway."""
+    n, h, w = images.shape
+    f = min(h, w, int(np.ceil(np.sqrt(h * w) / (2 * SIDE))))
+    rows = images[:, : h // f * f].reshape(n, h // f, f, w).mean(axis=2) if f > 1 else images
+    return sum(rows[:, :, i : w // f * f : f] for i in range(f)) / f if f > 1 else rows
+
+
 def lanczos(x: np.ndarray) -> np.ndarray:
     return np.sinc(x) * np.sinc(x / 2) * (np.abs(x) < 2)
 
@@ -57,7 +65,7 @@ def edge_maps(images: ArrayLike) -> np.ndarray:
     Map k holds the edges that get brighter k x 45 degrees clockwise from rightwards.
     Each image is treated alone, and the scale of its pixels makes no difference.
     """
-    images = as_stack(images)
+    images = shrunk(as_stack(images))
     n, h, w = images.shape
     fine, coarse = (
         tuple(max(2, round(side * length / np.sqrt(h * w))) for length in (h, w))

@@ -8,7 +8,7 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse import csr_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .edges import edge_maps
+from .edges import edge_maps, shrunk
 from .eigen import EPS, count, fix_signs, spectrum
 from .nuisance import CHANGES
 from .pca import Projection, how_many
@@ -101,7 +101,8 @@ class InvariantPCA(Projection):
             raise ValueError(f"image_shape is (height, width), not {self.image_shape!r}.")
         if shape.prod() != d:
             raise ValueError(f"image_shape is {self.image_shape}, but the rows have {d} pixels.")
-        return X.reshape(n, *shape)
+        images = X.reshape(n, *shape)
+        return shrunk(images) if self.features == "edges" else images
 
     def _describe(self, images: np.ndarray) -> np.ndarray:
         return (edge_maps(images) if self.features == "edges" else images).reshape(len(images), -1)

@@ -36,6 +36,7 @@ class Panel:
     ratio: float = 1.5  # width over height
     margins: tuple[float, float, float, float] = (0.62, 0.44, 0.12, 0.1)  # left, bottom, right, top
     tallest: float = 2.6
+    stretch: float = 1.0  # how much wider than its ratio it may grow, given room
 
     def __add__(self, other: "Panel") -> "Panel":
         return replace(
@@ -74,12 +75,14 @@ def layout(picture: Picture) -> tuple[list[list[float]], float]:
     for row in rows_of(picture):
         sides, ratios = sum(p.margins[0] + p.margins[2] for p in row), sum(p.ratio for p in row)
         height = min((WIDTH - sides) / ratios, *(p.tallest for p in row))
-        lines = [-(-len(p.legend) // legend_columns(p, p.ratio * height)) for p in row]
+        room = (WIDTH - sides) / (ratios * height)
+        widths = [p.ratio * height * min(p.stretch, room) for p in row]
+        lines = [-(-len(p.legend) // legend_columns(p, w)) for p, w in zip(row, widths)]
         y += max(p.margins[3] + 0.17 * n + 0.2 * bool(p.title) for p, n in zip(row, lines))
-        x = (WIDTH - sides - ratios * height) / 2
-        for p, n in zip(row, lines):
-            boxes.append([x + p.margins[0], y, p.ratio * height, height, n])
-            x += p.margins[0] + p.ratio * height + p.margins[2]
+        x = (WIDTH - sides - sum(widths)) / 2
+        for p, width, n in zip(row, widths, lines):
+            boxes.append([x + p.margins[0], y, width, height, n])
+            x += p.margins[0] + width + p.margins[2]
         y += height + max(p.margins[1] for p in row)
     return boxes, y
 

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.collections import PolyCollection
+from matplotlib.lines import Line2D
 
 from .canvas import Panel
 
@@ -15,6 +16,7 @@ BLUE, RED, GREEN, PINK, ORANGE, SKY, BLACK, WINE = PALETTE
 GREY = "#888888"
 METHODS = {"Raw": GREY, "PCA": BLUE, "1-NN": BLUE, "SVM": RED, "SRC": WINE, "LDA": GREEN}
 METHODS |= {"LLE": ORANGE, "LPP": SKY, "NPE": PINK, "InvariantPCA": BLACK}
+WIDE: Any = {"ratio": 1.35, "tallest": 2.3, "stretch": 1.6}
 
 
 def styles(names: Iterable[Any]) -> dict[str, dict[str, Any]]:
@@ -39,7 +41,7 @@ def curves(table: Any, band: Any = None, mark: Any = None, title: str = "", **ax
 
     def draw(ax: Any) -> None:
         for y, width, style in zip(values, widths, lines.values()):
-            ax.plot(x, y, marker="o" if len(x) <= 20 else "", markersize=3, **style)
+            ax.plot(x, y, marker="o" * bool(len(x) == 1 or len(x) <= 20 and np.ptp(y) != 0), markersize=3, **style)
             if width.any():
                 edge = np.c_[np.r_[x, x[::-1]], np.r_[y - width, (y + width)[::-1]]]
                 shape = [edge[np.isfinite(edge[:, 1])]]
@@ -48,7 +50,7 @@ def curves(table: Any, band: Any = None, mark: Any = None, title: str = "", **ax
             ax.axvline(mark, color=BLACK, linewidth=0.8, linestyle=":")
 
     axes = {"xlabel": table.index.name or "", "whole": x.dtype.kind == "i"} | axes
-    return Panel(draw, axes, lines if len(lines) > 1 else {}, title, ratio=1.9)
+    return Panel(draw, axes, lines if len(lines) > 1 else {}, title, **WIDE)
 
 
 def points(xy: Any, labels: Any = None, shade: Any = None, title: str = "", **axes: Any) -> Panel:
@@ -83,9 +85,9 @@ def points(xy: Any, labels: Any = None, shade: Any = None, title: str = "", **ax
 
 def segments(start: Any, end: Any, colour: str = GREY, width: float = 0.7) -> Panel:
     """Straight lines from each start (n, 2) to its end, to add to another panel."""
-    lines: Any = np.stack(np.broadcast_arrays(np.atleast_2d(start), np.atleast_2d(end)), axis=1)
-    style: Any = {"colors": colour, "linewidths": width, "zorder": 1}
-    return Panel(lambda ax: ax.add_collection(LineCollection(lines, **style), autolim=False), {})
+    # One line with gaps is many times quicker to draw than a collection of lines.
+    x, y = np.stack(np.broadcast_arrays(start, end, np.nan), axis=-2).reshape(-1, 2).T
+    return Panel(lambda ax: ax.add_artist(Line2D(x, y, color=colour, lw=width, zorder=1)), {})
 
 
 def bars(values: Any, groups: Any = None, error: Any = None, title: str = "", **axes: Any) -> Panel:
@@ -109,10 +111,10 @@ def bars(values: Any, groups: Any = None, error: Any = None, title: str = "", **
 
     legend = {name: {"color": style["color"], "linewidth": 6} for name, style in kinds.items()}
     if not named:
-        return Panel(draw, {"whole": True, "xlim": (0, len(at) + 1)} | axes, legend, title, 1.9)
+        return Panel(draw, {"whole": True, "xlim": (0, len(at) + 1)} | axes, legend, title, **WIDE)
     axes = {"yticks": list(at), "yticklabels": names, "ylim": (len(at) + 0.7, 0.3)} | axes
     margins = (0.3 + 0.062 * max(map(len, names)), 0.44, 0.12, 0.1)
-    return Panel(draw, axes, legend, title, min(1.9, 16 / len(at)), margins)
+    return Panel(draw, axes, legend, title, min(1.9, 12 / len(at)), margins, stretch=1.5)
 
 
 def histograms(samples: dict[str, Any], mark: Any = None, title: str = "", **axes: Any) -> Panel:
@@ -128,7 +130,7 @@ def histograms(samples: dict[str, Any], mark: Any = None, title: str = "", **axe
         if mark is not None:
             ax.axvline(mark, color=BLACK, linewidth=1.2)
 
-    return Panel(draw, {"ylabel": "Share of the group (%)"} | axes, lines, title, ratio=1.9)
+    return Panel(draw, {"ylabel": "Share of the group (%)"} | axes, lines, title, **WIDE)
 
 
 def heatmap(table: pd.DataFrame, low: float, high: float, title: str = "") -> Panel:
