@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 
@@ -39,7 +39,9 @@ class ProductClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         X, y = validate_data(self, X, y, dtype=float)
-        check_classification_targets(y)
+        # scikit-learn's own check would warn when each person has only one image.
+        if (kind := type_of_target(y, raise_unknown=True)) not in ("binary", "multiclass"):
+            raise ValueError(f"Unknown label type: {kind}. Labels are names or whole numbers.")
         self.classes_, person = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise ValueError("Recognition needs two people, but the training set has one class.")

@@ -65,8 +65,8 @@ def key_length(panel: Panel) -> float:
 
 
 def legend_columns(panel: Panel, width: float) -> int:
-    widest = (key_length(panel) + 1.2) / 9 + 0.064 * max(map(len, panel.legend), default=0)
-    return max(1, int((width + 0.3) / widest))
+    entries = [(key_length(panel) + 1.2) / 9 + 0.06 * len(name) for name in panel.legend] or [1]
+    return len(entries) if sum(entries) < width + 0.6 else max(1, int((width + 0.3) / max(entries)))
 
 
 def layout(picture: Picture) -> tuple[list[list[float]], float]:

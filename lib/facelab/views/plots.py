@@ -80,6 +80,8 @@ def points(xy: Any, labels: Any = None, shade: Any = None, title: str = "", **ax
     if xy.shape[1] == 3:
         axes |= {"projection": "3d", "xticks": [], "yticks": [], "zticks": []}
         return Panel(draw, axes, legend, title, ratio=1.0, margins=(0.05, 0.15, 0.25, 0.05))
+    if axes.get("bare"):
+        return Panel(draw, axes, legend, title, ratio=1.15, margins=(0.1, 0.05, 0.1, 0.05))
     return Panel(draw, axes, legend, title, ratio=1.15)
 
 
@@ -99,6 +101,7 @@ def bars(values: Any, groups: Any = None, error: Any = None, title: str = "", **
     names, values = [str(name) for name in pd.Series(values).index], pd.Series(values).to_numpy()
     kinds = styles(sorted(set(groups), reverse=True)) if groups is not None else {}
     colours = [kinds[group]["color"] for group in groups] if kinds else BLUE
+    colours = [styles([name])[name]["color"] for name in names] if named else colours
     at = np.arange(1, len(values) + 1)
     across = at[:, None] + np.array([-0.4, -0.4, 0.4, 0.4])
     along = np.nan_to_num(values)[:, None] * np.array([0, 1, 1, 0])
@@ -109,7 +112,7 @@ def bars(values: Any, groups: Any = None, error: Any = None, title: str = "", **
         if error is not None:
             ax.errorbar(values, at, xerr=np.nan_to_num(error), linestyle="", color=BLACK, lw=0.8)
 
-    legend = {name: {"color": style["color"], "linewidth": 6} for name, style in kinds.items()}
+    legend = {name: style | {"marker": "s", "linestyle": ""} for name, style in kinds.items()}
     if not named:
         return Panel(draw, {"whole": True, "xlim": (0, len(at) + 1)} | axes, legend, title, **WIDE)
     axes = {"yticks": list(at), "yticklabels": names, "ylim": (len(at) + 0.7, 0.3)} | axes

@@ -48,7 +48,8 @@ def listed(items: Iterable[Any], most: int = 8) -> str:
 def spread(shares: Any) -> str:
     """Shares from 0 to 1, one a split, as a percentage: mean ± sd."""
     values = 100 * np.atleast_1d(np.asarray(shares, dtype=float))
-    return f"{values.mean():.1f}" + (f" ± {values.std(ddof=1):.1f}" if len(values) > 1 else "")
+    mean = f"{values.mean():z.1f}".replace("-", "−")
+    return mean + (f" ± {values.std(ddof=1):.1f}" if len(values) > 1 else "")
 
 
 def versus(first: str, a: Any, second: str, b: Any) -> str:
