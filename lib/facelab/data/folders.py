@@ -7,10 +7,11 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from . import names
+from .crop import NoFace
 from .faces import natural
 from .files import Files, Found, reading
 from .limits import check_set
-from .photos import CROP_SHAPE, NoFace, TooLarge, opened, read_photo, upright_shape
+from .photos import CROP_SHAPE, TooLarge, opened, read_photo, upright_shape
 from .resize import Size, fit
 
 Shapes = dict[str, tuple[int, int]]

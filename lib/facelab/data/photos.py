@@ -7,11 +7,12 @@ from functools import cache
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
+from .crop import cropped
 from .files import reading
 from .limits import MAX_PHOTO_PIXELS
 from .resize import Size, fit, resize
@@ -19,11 +20,6 @@ from .resize import Size, fit, resize
 # Not all that Pillow knows: it would hand PostScript to an outside program.
 FORMATS = ["PPM", "BMP", "PNG", "JPEG", "GIF", "TIFF", "WEBP", "HEIF", "TGA"]
 CROP_SHAPE = (112, 92)
-SEARCH_SIDE = 480  # the shorter side, in pixels, of the copy in which a face is sought
-
-
-class NoFace(ValueError):
-    """The detector found no face."""
 
 
 class TooLarge(ValueError):
@@ -45,12 +41,8 @@ def read_photo(
     with opened(stream, name) as image:
         shape = fit(CROP_SHAPE if crop else upright_shape(image), size)
         with reading(name):
-            grey = _decode(image, 2 * SEARCH_SIDE if crop else 4 * max(shape))
-    if not crop:
-        return resize(grey, shape)
-    from skimage.exposure import equalize_hist
-
-    return equalize_hist(resize(_face(grey, name), shape))
+            grey = _decode(image, 960 if crop else 4 * max(shape))
+    return cropped(grey, shape, name) if crop else resize(grey, shape)
 
 
 @contextmanager
@@ -90,29 +82,6 @@ def _decode(image: Image.Image, side: int) -> np.ndarray:
     if not 0 <= pixels.min() <= pixels.max() <= white:
         raise ValueError(f"its pixels are not within 0 to {white}")
     return pixels if image.mode == "F" and pixels.max() <= 1 else pixels / white
-
-
-def _face(grey: np.ndarray, name: str) -> np.ndarray:
-    """The square around the largest face."""
-    scale = min(grey.shape) / min(SEARCH_SIDE, *grey.shape)
-    small = resize(grey, (round(grey.shape[0] / scale), round(grey.shape[1] / scale)))
-    least = max(24, min(small.shape) // 10)  # the cascade's window is 24 pixels wide
-    boxes = _detector().detect_multi_scale(
-        small, scale_factor=1.1, step_ratio=1, min_size=(least, least), max_size=small.shape
-    )
-    if not boxes:
-        raise NoFace(f"{name} shows no face that can be found: use a closer, frontal picture.")
-    box = max(boxes, key=lambda box: box["width"])
-    top, left, side = (round(box[key] * scale) for key in ("r", "c", "width"))
-    return grey[top : top + side, left : left + side]
-
-
-@cache
-def _detector() -> Any:
-    from skimage.data import lbp_frontal_face_cascade_filename
-    from skimage.feature import Cascade
-
-    return Cascade(lbp_frontal_face_cascade_filename())
 
 
 @cache

@@ -6,6 +6,7 @@ from importlib.resources import files
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
@@ -66,7 +67,12 @@ def key_length(panel: Panel) -> float:
 
 def legend_columns(panel: Panel, width: float) -> int:
     entries = [(key_length(panel) + 1.2) / 9 + 0.06 * len(name) for name in panel.legend] or [1]
-    return len(entries) if sum(entries) < width + 0.6 else max(1, int((width + 0.3) / max(entries)))
+    fits = [
+        n
+        for n in range(1, len(entries) + 1)
+        if sum(map(max, np.array_split(entries, n))) < width + 0.3
+    ]
+    return max(fits, default=1)
 
 
 def layout(picture: Picture) -> tuple[list[list[float]], float]:

@@ -96,14 +96,18 @@
   show raw: set text(font: ("DejaVu Sans Mono", ..fallbacks))
   show raw.where(block: false): set text(1.08em)
   show raw.where(block: true): it => {
-    set text(7.8pt)
+    set text(7.35pt) // 100 characters a line
     set par(justify: false, leading: 0.6em)
     let look = if it.lang == "printed" {
       (inset: (x: 6pt, y: 2pt), stroke: (left: 1pt + rule))
     } else {
       (inset: 6pt, fill: wash, radius: 2pt)
     }
-    block(width: 100%, spacing: 10pt, breakable: it.text.split("\n").len() > 6, ..look, it)
+    // A page may end at a blank line, or anywhere in a long run that has none.
+    let runs = it.lines.map(line => if line.text == "" { none } else { line }).split(none)
+    block(width: 100%, spacing: 10pt, ..look, for run in runs.filter(run => run != ()) {
+      block(spacing: 1.7em, breakable: run.len() > 16, run.join(linebreak()))
+    })
   }
 
   page(numbering: none, {

@@ -30,6 +30,12 @@ function Str(word)
   if word.text:match("%-[-?]") or word.text:match("%.%.%.") then return inline("#" .. quote(word.text) .. ";") end
 end
 
+-- Typst sizes brackets by itself, and would print the name of one that is sized by hand.
+function Math(maths)
+  maths.text = maths.text:gsub("\\[Bb]igg?[lrm]?%f[%A]", "")
+  return maths
+end
+
 function Image(image)
   local alt = quote(pandoc.utils.stringify(image.caption))
   return inline(("#picture(%s, %sin, %s);"):format(quote(image.src), image.attributes.inches, alt))
