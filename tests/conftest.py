@@ -2,7 +2,28 @@ import os
 import shutil
 
 import pytest
+from hypothesis import settings
 from playwright.sync_api import Error, sync_playwright
+
+import facelab as fl
+
+settings.register_profile("quick", max_examples=30, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def orl():
+    return fl.load_faces()
+
+
+@pytest.fixture(scope="session")
+def small(orl):
+    return orl.resized((56, 46))
+
+
+@pytest.fixture(scope="session")
+def first_five(orl):
+    return next(fl.FirstSplit(5).split(orl.X, orl.labels))
 
 
 @pytest.fixture(scope="module")
@@ -12,7 +33,8 @@ def browser():
         try:
             chromium = playwright.chromium.launch(
                 executable_path=shutil.which("chromium"),
-                args=["--enable-unsafe-swiftshader"],  # WebGL with no graphics card
+                # The first gives WebGL with no graphics card.
+                args=["--enable-unsafe-swiftshader", "--disable-background-networking"],
             )
         except Error as error:
             stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip

@@ -111,8 +111,8 @@ class Lab:
         if has < people or self.fewest < images:
             lack = f"only {has}" if has < people else f"someone with only {self.fewest}"
             raise Unsupported(
-                f"This part needs {people} or more people with {images} or more distinct images "
-                f"each, but {self.faces.name} has {lack if self.faces.labelled else 'no labels'}."
+                f"This part needs {f'at least {people} people with ' * (people > 1)}{images} or more "
+                f"distinct images each, but {self.faces.name} has {lack if self.faces.labelled else 'no labels'}."
             )
 
     @property

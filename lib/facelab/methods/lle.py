@@ -62,5 +62,8 @@ class LLE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Neighbourly):
 
     def place(self, cross: np.ndarray, squares: np.ndarray) -> np.ndarray:
         """Coordinates of new images, from their inner products (m, n) and squared lengths (m,)."""
-        near = nearest(self.gram_.diagonal() - 2 * cross, self.n_neighbors_)
-        return weights(self.gram_, cross, squares, near) @ self.embedding_
+        far = self.gram_.diagonal() - 2 * cross  # squared distance, less `squares`
+        Z = weights(self.gram_, cross, squares, nearest(far, self.n_neighbors_)) @ self.embedding_
+        seen = far.min(axis=1) + squares <= 1e-12 * squares  # a training image keeps its place
+        Z[seen] = self.embedding_[far[seen].argmin(axis=1)]
+        return Z

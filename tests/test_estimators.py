@@ -1,0 +1,27 @@
+"""Every estimator keeps scikit-learn's contract."""
+
+import pytest
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import check_estimator
+
+import facelab as fl
+
+METHODS = [fl.PCA(), fl.LDA(), fl.LLE(), fl.LPP(), fl.NPE(), fl.InvariantPCA()]
+SUPERVISED = [kind(supervised=True) for kind in (fl.LPP, fl.NPE, fl.InvariantPCA)]
+CLASSIFIERS = [fl.KNN(), fl.KNN(3, "cosine"), fl.SVM(), fl.SVM(solver="qp"), fl.SRC()]
+
+
+@pytest.mark.parametrize("estimator", METHODS + SUPERVISED + CLASSIFIERS, ids=str)
+def test_check_estimator(estimator):
+    results = check_estimator(estimator, on_skip=None, on_fail=None)
+    failed = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
+    assert len(results) > 30 and not failed
+
+
+def test_grid_search_over_a_pipeline_matches_evaluate(small):
+    splits, ks = fl.RandomSplits(3, repeats=2), [5, 30]
+    search = GridSearchCV(make_pipeline(fl.PCA(), fl.SVM()), {"pca__n_components": ks}, cv=splits)
+    scores = search.fit(small.X, small.labels).cv_results_["mean_test_score"]
+    table = fl.evaluate(small, {"PCA": fl.PCA()}, {"SVM": fl.SVM()}, splits, ks)
+    assert scores == pytest.approx(table.groupby("k").accuracy.mean().to_numpy(), abs=0.004)

@@ -1,0 +1,103 @@
+"""LDA, LLE, LPP and NPE against scikit-learn, SciPy and published errors."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.linalg import subspace_angles
+from sklearn.base import clone
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.manifold import LocallyLinearEmbedding
+
+import facelab as fl
+
+ALL = [fl.LDA(), *(kind(supervised=s) for kind in (fl.LLE, fl.LPP, fl.NPE) for s in (False, True))]
+# Error in % when each person's first 2 to 6 images train, and how far conventions may move it.
+ERRORS = {
+    "Raw": ([20.31, 17.50, 12.92, 11.50, 6.88], 0.006),
+    "PCA": ([17.8, 15.7, 12.1, 9.5, 5.6], 0.06),
+    "LLE": ([18.1, 17.9, 12.5, 10.5, 7.5], 0.06),
+    "LDA": ([12.8, 10.0, 6.7, 6.5, 3.8], 0.06),
+    "LPP": ([15.0, 13.2, 9.6, 9.0, 6.2], 0.6),
+    "NPE": ([13.8, 13.6, 9.6, 8.5, 5.0], 0.06),
+    "LPP with labels": ([12.5, 10.4, 5.4, 6.0, 3.8], 0.6),
+    "NPE with labels": ([12.2, 10.0, 6.7, 5.0, 2.5], 0.06),
+}
+
+
+def test_the_first_images_table(small):
+    def run(t):
+        methods = {
+            "Raw": None,
+            "PCA": fl.PCA(min(80, 40 * t - 1)),
+            "LLE": fl.LLE(),
+            "LDA": fl.LDA(),
+        }
+        for name, kind in {"LPP": fl.LPP, "NPE": fl.NPE}.items():
+            methods[name] = kind(n_neighbors=t - 1)
+            methods[f"{name} with labels"] = kind(n_neighbors=t - 1, supervised=True)
+        return fl.evaluate(small, methods, splits=fl.FirstSplit(t), unit_length=True)
+
+    results = pd.concat(map(run, range(2, 7)))
+    errors = 100 * (1 - results.pivot(index="n_train", columns="method", values="accuracy"))
+    for name, (expected, slack) in ERRORS.items():
+        assert errors[name].tolist() == pytest.approx(expected, abs=slack), name
+
+
+def test_src_on_raw_pixels(small):
+    splits = [fl.FirstSplit(t) for t in range(2, 7)]
+    table = fl.evaluate(small, {"Raw": None}, {"SRC": fl.SRC()}, splits, unit_length=True)
+    assert (100 * (1 - table.accuracy)).round(1).tolist() == [13.4, 10.4, 7.9, 8.0, 5.6]
+
+
+def test_lle_matches_scikit_learn_on_new_faces_too(small, first_five):
+    X, new = (small.X[rows] for rows in first_five)
+    ours = fl.LLE(100, 10).fit(X)
+    theirs = LocallyLinearEmbedding(n_components=100, n_neighbors=10, eigen_solver="dense").fit(X)
+    signs = np.sign(np.sum(ours.embedding_ * theirs.embedding_, axis=0))
+    assert np.allclose(ours.embedding_ * signs, theirs.embedding_, atol=1e-8)
+    assert np.allclose(ours.transform(new) * signs, theirs.transform(new), atol=1e-8)
+
+
+def test_lda_without_a_ridge_spans_scikit_learns_subspace():
+    rng, y = np.random.default_rng(0), np.repeat(range(4), [20, 30, 25, 40])
+    X = rng.normal(size=(len(y), 8)) + rng.normal(size=(4, 8))[y]
+    theirs = LinearDiscriminantAnalysis(solver="eigen").fit(X, y).scalings_[:, :2]
+    assert subspace_angles(fl.LDA(2, ridge=0).fit(X, y).components_.T, theirs).max() < 1e-8
+
+
+def test_lda_with_singular_scatter():
+    U = fl.LDA().fit(np.random.default_rng(0).random((9, 100)), np.arange(9) // 3).components_
+    assert U.shape == (2, 100) and np.allclose(np.linalg.norm(U, axis=1), 1)
+
+
+@pytest.mark.parametrize("method", ALL, ids=str)
+def test_copies_and_graphs_in_pieces_give_finite_repeatable_answers(method):
+    y = np.arange(36) // 12
+    X = np.random.default_rng(0).random((36, 50)) + 100 * np.eye(3, 50)[y]
+    X[1:3] = X[0]
+    first, second = (clone(method).fit(X, y).transform(X + 0.1) for _ in range(2))
+    assert np.isfinite(first).all() and np.array_equal(first, second)
+
+
+@pytest.mark.parametrize("method", ALL, ids=str)
+def test_row_order_makes_no_difference(method, small):
+    X, y, new = small.X[:60], small.labels[:60], small.X[60:70]
+    forward, back = (clone(method).fit(X[::s], y[::s]).transform(new) for s in (1, -1))
+    assert np.allclose(abs(forward), abs(back), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("method", "y", "message"),
+    [
+        (fl.LDA(3), [0, 0, 1, 1, 2, 2], "3 people give only 2"),
+        (fl.LDA(), range(6), "two training images"),
+        (fl.LDA(), [1] * 6, "one class"),
+        (fl.LPP(n_neighbors=6), None, "5 other training images"),
+        (fl.NPE(n_neighbors=2, supervised=True), [0, 0, 1, 1, 2, 2], "same person"),
+        (fl.LLE(6), None, "only 5 coordinates"),
+        (fl.NPE(ridge=-1), None, "ridge"),
+    ],
+)
+def test_the_impossible_is_named(method, y, message):
+    with pytest.raises(ValueError, match=message):
+        method.fit(np.random.default_rng(0).random((6, 20)), y and list(y))
