@@ -33,6 +33,7 @@ end
 -- Typst sizes brackets by itself, and would print the name of one that is sized by hand.
 function Math(maths)
   maths.text = maths.text:gsub("\\[Bb]igg?[lrm]?%f[%A]", "")
+  maths.text = maths.text:gsub("\\left%s*\\lVert", "\\lVert"):gsub("\\right%s*\\rVert", "\\rVert")
   return maths
 end
 
