@@ -42,7 +42,8 @@ def both(name, caption, **controls):
 views.slider = both
 """
 WATCH = """box => {
-    window.took = new Promise(resolve => {
+    window.took = new Promise((resolve, reject) => {
+        setTimeout(() => reject(new Error("The picture did not change.")), 20000);
         box.addEventListener("keydown", ({ timeStamp }) => box.addEventListener("load",
             () => requestAnimationFrame(() => resolve(performance.now() - timeStamp)),
             { once: true, capture: true }), { once: true, capture: true });

@@ -25,7 +25,7 @@ from facelab.report.parts import MIME, Files
 
 AWKWARD = r"""=A <b> $x$ #1 *y* | _z_ \n @r -- "q" // ~"""
 ESCAPED = "".join(mark if mark.isalnum() or mark == " " else f"&#{ord(mark)};" for mark in AWKWARD)
-COMMAND = [sys.executable, "-c", "import sys, facelab.cli; sys.exit(facelab.cli.main())"]
+COMMAND = [sys.executable, "-m", "facelab"]
 SETUP = f"""
 import base64, io
 from IPython.display import Markdown, display

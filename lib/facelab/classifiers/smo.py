@@ -8,28 +8,73 @@ import numpy as np
 from numba import njit
 
 TOLERANCE = 1e-3  # on the KKT conditions, in units of the margin, as in LIBSVM
-MOST_STEPS = 10_000_000
+MOST_ROUNDS, MOST_FREE, FAR = 10_000, 200, 1e300
 compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+
+
+@compiled
+def leap(
+    K: np.ndarray, low: np.ndarray, C: float, beta: np.ndarray, g: np.ndarray, n: int
+) -> None:
+    """Move all the free multipliers at once, to their best values or until one meets a bound.
+
+    Where two people overlap, some directions are almost flat, and trades in twos only crawl.
+    """
+    while True:
+        free, f = np.empty(n, np.uint64), 0
+        for t in range(n):
+            free[f] = t
+            f += low[t] < beta[t] < low[t] + C
+        if not 1 < f <= MOST_FREE:
+            return
+        # Newton's equations, with a row that keeps the sum of beta at zero. Eliminating by hand
+        # compiles seconds sooner than np.linalg.solve.
+        M = np.empty((f + 1, f + 2))
+        for a in range(f):
+            for b in range(f):
+                M[a, b] = K[free[a], free[b]]
+            M[a, a] += 1e-9 * (M[a, a] + 1 / C)
+            M[a, f], M[f, a], M[a, f + 1] = 1, 1, g[free[a]]
+        M[f, f] = M[f, f + 1] = 0
+        for a in range(f + 1):
+            for b in range(f + 1):
+                times = M[b, a] / M[a, a] if b != a else 0.0
+                for t in range(a, f + 2):
+                    M[b, t] -= times * M[a, t]
+        step, stops, bound = 1.0, -1, 0.0
+        for a in range(f):
+            d = M[a, f + 1] / M[a, a]
+            wall = low[free[a]] + C * (d > 0)
+            if 0 <= (wall - beta[free[a]]) / d < step:
+                step, stops, bound = (wall - beta[free[a]]) / d, a, wall
+        for a in range(f):
+            move = step * M[a, f + 1] / M[a, a]
+            beta[free[a]] += move
+            for t in range(n):
+                g[t] -= move * K[free[a], t]
+        if stops < 0:
+            return
+        beta[free[stops]] = bound
 
 
 @compiled
 def descend(
     K: np.ndarray, low: np.ndarray, C: float, beta: np.ndarray, g: np.ndarray, n: int
 ) -> bool:
-    """Trade between two multipliers at a time until no trade helps. Updates beta and g."""
-    for _ in range(MOST_STEPS):
-        i, top, bottom = 0, -np.inf, np.inf
+    """Trade between two multipliers at a time, for a while. True once no trade helps."""
+    for _ in range(4 * n):
+        i, top, bottom = 0, -FAR, FAR
         for t in range(n):
-            rising = g[t] if beta[t] < low[t] + C else -np.inf
-            i, top = (t, rising) if rising > top else (i, top)
-            bottom = min(bottom, g[t] if beta[t] > low[t] else np.inf)
+            rising = g[t] - FAR * (beta[t] >= low[t] + C)  # arithmetic, as branches are slow here
+            i += (t - i) * (rising > top)
+            top, bottom = max(top, rising), min(bottom, g[t] + FAR * (beta[t] <= low[t]))
         if top - bottom < TOLERANCE:
             return True
         j, best = 0, 0.0
         for t in range(n):  # the partner that lowers the objective most
-            slope = max(top - g[t], 0.0) if beta[t] > low[t] else 0.0
+            slope = max(top - g[t], 0.0) * (beta[t] > low[t])
             gain = slope * slope / max(K[i, i] + K[t, t] - 2 * K[i, t], 1e-12)
-            j, best = (t, gain) if gain > best else (j, best)
+            j, best = j + (t - j) * (gain > best), max(best, gain)
         step = (top - g[j]) / max(K[i, i] + K[j, j] - 2 * K[i, j], 1e-12)
         step = min(step, low[i] + C - beta[i], beta[j] - low[j])
         beta[i], beta[j] = min(beta[i] + step, low[i] + C), max(beta[j] - step, low[j])
@@ -44,7 +89,7 @@ def bias(low: np.ndarray, C: float, beta: np.ndarray, g: np.ndarray, n: int) -> 
     slack = 0.0
     for t in range(n):
         slack = max(slack, 1e-6 * abs(beta[t]))
-    total, weight, top, bottom = 0.0, 0.0, -np.inf, np.inf
+    total, weight, top, bottom = 0.0, 0.0, -FAR, FAR
     for t in range(n):
         above, below = beta[t] - low[t], low[t] + C - beta[t]
         if min(above, below) > slack:  # weighted, since those barely free are the least exact
@@ -82,9 +127,13 @@ def solve_pairs(
                     K[s, t] = gram[rows[s], rows[t]]
                     slope -= K[s, t] * beta[t]
                 g[s] = slope
-            if smo and not descend(K, low, C, beta, g, n):
-                biases[a, b] = np.nan
-                return biases
+            rounds = 0
+            while smo and not descend(K, low, C, beta, g, n):
+                leap(K, low, C, beta, g, n)
+                rounds += 1
+                if rounds == MOST_ROUNDS:
+                    biases[a, b] = np.nan
+                    return biases
             biases[a, b] = bias(low, C, beta, g, n)
             for t in range(n):
                 betas[b if t < first else a, rows[t]] = beta[t]
