@@ -120,3 +120,20 @@ def test_csv_with_a_hole_names_its_line(tmp_path, grey):
     table.to_csv(tmp_path / "a.csv", index=False)
     with pytest.raises(ValueError, match="a.csv, line 6"):
         fl.load_faces(tmp_path / "a.csv")
+
+
+def test_csv_with_file_names_a_total_row_and_uneven_spelling(tmp_path, grey):
+    names = np.repeat(["Ann", "Bo", "Cy", "Di"], 10)
+    table = pd.DataFrame(np.vstack([rows(grey), rows(grey).sum(axis=0)])).add_prefix("p")
+    table.insert(0, "file_name", [f"{i}.png" for i in range(41)])
+    table.insert(1, "person", ["ANN", "Ａnn", *names[2:], "Total"])
+    table.assign(note="fine").to_csv(tmp_path / "a.csv", index=False)
+    assert_loads(tmp_path / "a.csv", grey, names)
+
+
+def test_a_spoilt_first_pixel_does_not_become_the_labels(tmp_path, grey):
+    table = pd.DataFrame(np.c_[rows(grey), LABELS]).astype(object)
+    table.iloc[2, 0] = "#REF!"
+    table.to_csv(tmp_path / "a.csv", index=False, header=False)
+    with pytest.raises(ValueError, match="a.csv, line 3"):
+        fl.load_faces(tmp_path / "a.csv")

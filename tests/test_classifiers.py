@@ -51,11 +51,13 @@ def test_svm_meets_the_kkt_conditions(solver, seed, C, d):
     assert (side[alpha > 1e-3 * alpha.max()] < 1 + 2e-3).all()
 
 
-def test_heavily_overlapping_people_converge_to_the_qp_answer():
-    rng, y = np.random.default_rng(0), np.arange(120) % 2
+def test_heavily_overlapping_people_converge():
+    rng, y = np.random.default_rng(0), np.repeat([1, -1], 60)
     Z = rng.normal(size=(120, 8)) * np.geomspace(300, 1, 8)
-    smo, qp = (fl.SVM(1000, solver).fit(Z, y) for solver in ("smo", "qp"))
-    assert np.allclose(Z @ smo.coef_.T + smo.intercept_, Z @ qp.coef_.T + qp.intercept_, atol=0.02)
+    svm = fl.SVM(1000).fit(Z, -y)
+    w, slack = svm.coef_[0], np.maximum(0, 1 - y * (Z @ svm.coef_[0] + svm.intercept_[0]))
+    primal, dual = w @ w / 2 + 1000 * slack.sum(), abs(svm.beta_).sum() - w @ w / 2
+    assert primal == pytest.approx(dual, rel=1e-4)
 
 
 def test_a_tied_vote_goes_to_the_first_class():

@@ -93,6 +93,9 @@ def test_train_and_test_lists(tmp_path, line):
         (tmp_path / name).write_text(f"path label\n{text}".replace("\ufeff", ""), "utf-8-sig")
     faces = fl.load_faces(tmp_path)
     assert faces.labels.tolist() == [7, 7, 9, 9] and faces.given_split[0].tolist() == [0, 2]
+    (tmp_path / "train.txt").write_text("")
+    with pytest.raises(ValueError, match="train.txt lists no image"):
+        fl.load_faces(tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -65,6 +65,15 @@ def test_lda_without_a_ridge_spans_scikit_learns_subspace():
     assert subspace_angles(fl.LDA(2, ridge=0).fit(X, y).components_.T, theirs).max() < 1e-8
 
 
+@pytest.mark.parametrize("n", [12, 60])  # fewer images than pixels, and more
+@pytest.mark.parametrize("method", [fl.LDA(), fl.LPP(3), fl.NPE(3)], ids=str)
+def test_it_is_the_same_in_any_basis_of_the_span(method, n):
+    rng, y = np.random.default_rng(0), np.arange(n) % 3
+    X = rng.random((n, 6)) @ rng.random((6, 20))
+    Z = fl.PCA().fit_transform(X)
+    assert np.allclose(abs(method.fit_transform(X, y)), abs(method.fit_transform(Z, y)))
+
+
 def test_lda_with_singular_scatter():
     U = fl.LDA().fit(np.random.default_rng(0).random((9, 100)), np.arange(9) // 3).components_
     assert U.shape == (2, 100) and np.allclose(np.linalg.norm(U, axis=1), 1)

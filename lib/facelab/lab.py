@@ -110,9 +110,10 @@ class Lab:
         has = len(self.faces.people)
         if has < people or self.fewest < images:
             lack = f"only {has}" if has < people else f"someone with only {self.fewest}"
+            who = f"at least {people} people with " * (people > 1)
             raise Unsupported(
-                f"This part needs {f'at least {people} people with ' * (people > 1)}{images} or more "
-                f"distinct images each, but {self.faces.name} has {lack if self.faces.labelled else 'no labels'}."
+                f"This part needs {who}{images} or more distinct images each, but "
+                f"{self.faces.name} has {lack if self.faces.labelled else 'no labels'}."
             )
 
     @property

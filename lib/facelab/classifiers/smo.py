@@ -13,9 +13,7 @@ compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc"
 
 
 @compiled
-def leap(
-    K: np.ndarray, low: np.ndarray, C: float, beta: np.ndarray, g: np.ndarray, n: int
-) -> None:
+def leap(K: np.ndarray, low: np.ndarray, C: float, beta: np.ndarray, g: np.ndarray, n: int) -> None:
     """Move all the free multipliers at once, to their best values or until one meets a bound.
 
     Where two people overlap, some directions are almost flat, and trades in twos only crawl.
@@ -41,17 +39,19 @@ def leap(
                 times = M[b, a] / M[a, a] if b != a else 0.0
                 for t in range(a, f + 2):
                     M[b, t] -= times * M[a, t]
-        step, stops, bound = 1.0, -1, 0.0
+        d, mean, step, stops, bound = np.empty(f), 0.0, 1.0, -1, 0.0
         for a in range(f):
-            d = M[a, f + 1] / M[a, a]
-            wall = low[free[a]] + C * (d > 0)
-            if 0 <= (wall - beta[free[a]]) / d < step:
-                step, stops, bound = (wall - beta[free[a]]) / d, a, wall
+            d[a] = M[a, f + 1] / M[a, a]
+            mean += d[a] / f
         for a in range(f):
-            move = step * M[a, f + 1] / M[a, a]
-            beta[free[a]] += move
+            d[a] -= mean  # zero, but for rounding
+            wall = low[free[a]] + C * (d[a] > 0)
+            if 0 <= (wall - beta[free[a]]) / d[a] < step:
+                step, stops, bound = (wall - beta[free[a]]) / d[a], a, wall
+        for a in range(f):
+            beta[free[a]] += step * d[a]
             for t in range(n):
-                g[t] -= move * K[free[a], t]
+                g[t] -= step * d[a] * K[free[a], t]
         if stops < 0:
             return
         beta[free[stops]] = bound

@@ -64,7 +64,9 @@ class SVM(ProductClassifier):
     def decide(self, cross: np.ndarray, squares: np.ndarray) -> np.ndarray:
         from . import smo
 
-        return smo.vote(cross, self.order_, self.starts_, self.beta_, self.bias_).argmax(axis=0)
+        machines = self.order_, self.starts_, self.beta_, self.bias_
+        blocks = (cross[i : i + 256] for i in range(0, len(cross), 256))  # each stays in the cache
+        return np.concatenate([smo.vote(block, *machines).argmax(axis=0) for block in blocks])
 
     def _pairs(self) -> list[tuple[int, int, np.ndarray, np.ndarray]]:
         rows = np.split(self.order_, self.starts_[1:-1])

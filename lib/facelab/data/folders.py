@@ -62,6 +62,9 @@ def read_images(
             if listed := _read_list(file, text, shapes):
                 rows += [(image, person, side) for image, person in listed]
                 del left_out[file]
+    empty = [f for f in left_out if re.fullmatch(r"(?i)(.*/)?(train|test)\.txt", f)]
+    if rows and empty:
+        raise ValueError(f"{empty[0]} lists no image: each line needs a path, then its label.")
     left_out |= dict.fromkeys(shapes, "in neither the train nor the test list")
     rows = rows or [(file, None, _side_of(file)) for file in shapes]
     if by_name and (pattern or not all(person for _, person, _ in rows)):

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from pathlib import PurePosixPath
+from unicodedata import normalize
 
 SUFFIX = r"(?i:\.(?:p[bgpn]m|bmp|png|jpe?g|jfif|gif|tiff?|tga|webp|hei[cf]))"
 SIDE = re.compile(
@@ -97,6 +98,10 @@ def as_labels(names: list[str]) -> list[str] | list[int]:
         raise ValueError(
             'The people\'s names are not UTF-8: name their encoding, as in encoding="gbk".'
         )
+    # Ann, ann and ANN are one person, under the commonest spelling.
+    key = {name: normalize("NFKC", name).casefold() for name in set(names)}
+    usual = {key[name]: name for name, _ in reversed(Counter(names).most_common())}
+    names = [usual[key[name]] for name in names]
     if all(re.fullmatch(r"-?\d{1,18}", name) for name in names):
         numbers = [int(name) for name in names]
         return numbers if len(set(numbers)) == len(set(names)) else names

@@ -58,18 +58,22 @@ def read_table(name: str, text: str, shape: tuple[int, int] | None) -> dict[str,
     if titles.get(first, "x").lower() in ("", "index") and table[first].is_unique:
         table = table.drop(columns=first)  # the row numbers that pandas and R write
 
-    ends = table.columns[[0, -1]]
-    words = [c for c in table.select_dtypes(exclude="number") if c in ends]
+    text_cells = table.select_dtypes(exclude="number")
+    numbers = text_cells.apply(pd.to_numeric, errors="coerce")
+    words = [c for c in numbers if numbers[c].isna().mean() > 0.5]  # not just a spoilt pixel
     named = [c for c in table if LABEL.search(titles.get(c, ""))]
-    labels = table.pop((named or words)[0]) if named or words else None
-    for column in table.select_dtypes(exclude="number"):
-        table[column] = pd.to_numeric(table[column], errors="coerce")
-    X = table.to_numpy(float)
+    # A column whose values all differ, such as of file names, is the label only if no other is.
+    about = [c for c in named + words if not table[c].is_unique] or named or words
+    labels = table[about[0]] if about else None
+    table[numbers.columns] = numbers
+    X = table.drop(columns=named + words).to_numpy(float)
+    if len(X) > 3 and np.allclose(X[-1], X[:-1].sum(axis=0)):  # a spreadsheet's row of totals
+        X, labels = X[:-1], None if labels is None else labels[:-1]
     missing = np.isnan(X).any(axis=1) | (False if labels is None else labels.isna().to_numpy())
     if missing.any():
         raise ValueError(
             f"{name}, line {list(lines)[missing.argmax()]}: a value is missing or is no number. "
-            "Each row needs all its pixels, and no other column than the label."
+            "Each row needs all its pixels, and its label if the others have one."
         )
     if labels is None:
         in_columns = not titles and len(X) > 16 and samples_last(X[1:-1, 1:-1])

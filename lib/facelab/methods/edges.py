@@ -21,8 +21,10 @@ def shrunk(images: np.ndarray) -> np.ndarray:
     """Block means, down to at most twice SIDE each way: finer detail would be averaged anyway."""
     n, h, w = images.shape
     f = min(h, w, int(np.ceil(np.sqrt(h * w) / (2 * SIDE))))
-    rows = images[:, : h // f * f].reshape(n, h // f, f, w).mean(axis=2) if f > 1 else images
-    return sum(rows[:, :, i : w // f * f : f] for i in range(f)) / f if f > 1 else rows
+    if f == 1:
+        return images
+    rows = images[:, : h // f * f].reshape(n, h // f, f, w).mean(axis=2)
+    return np.mean([rows[:, :, i : w // f * f : f] for i in range(f)], axis=0)
 
 
 def lanczos(x: np.ndarray) -> np.ndarray:
@@ -74,7 +76,7 @@ def edge_maps(images: ArrayLike) -> np.ndarray:
     resize = resampler((h, w), fine, lanczos, 1)
     pool = resampler(fine, coarse, gaussian, 0.5)
     surround = resampler(coarse, coarse, gaussian, 2)
-    dy, dx = (np.gradient(np.eye(length), axis=0) for length in fine)  # differences, as matrices
+    dy, dx = (np.array(np.gradient(np.eye(n), axis=0)) for n in fine)  # differences, as matrices
     maps = np.empty((n, DIRECTIONS, *coarse))
     for start in range(0, n, 8):  # a few at a time, so that the work stays in the cache
         grey = np.cbrt(images[start : start + 8])  # like the eye, make much of detail in shadow

@@ -1,5 +1,6 @@
 """The symmetric eigenproblem that every method ends in, and the rules that make it repeatable."""
 
+from collections.abc import Callable
 from numbers import Integral
 
 import numpy as np
@@ -36,7 +37,7 @@ def check_rank(k: int | None, rank: int, n: int) -> None:
 
 
 def leading(S: np.ndarray, k: int | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """Eigenvalues of symmetric S, largest first, and eigenvectors as columns: at least k."""
+    """At least k eigenvalues, largest first, and eigenvectors. Reads the lower triangle of S."""
     n = len(S)
     if k is not None and n > 400 and k < n / 4:  # only then is a partial solve the quicker
         values, vectors = eigh(S, subset_by_index=(n - k, n - 1), check_finite=False)
@@ -52,8 +53,8 @@ def spectrum(S: np.ndarray, k: int | None, noise: float) -> tuple[np.ndarray, np
     return values[:rank], vectors[:, :rank]
 
 
-def untied(S: np.ndarray, k: int, judge: np.ndarray, tolerance: float) -> np.ndarray:
-    """The k leading eigenvectors of S. Those of equal eigenvalue are ordered by v' judge v.
+def untied(S: np.ndarray, k: int, judge: Callable, tolerance: float) -> np.ndarray:
+    """The k leading eigenvectors of S. Tied ones T are turned to the eigenvectors of judge(T).
 
     Any basis of a repeated eigenvalue's space is an answer, so rounding would otherwise choose.
     """
@@ -64,7 +65,7 @@ def untied(S: np.ndarray, k: int, judge: np.ndarray, tolerance: float) -> np.nda
     for start, end in zip(edges[edges < k], edges[1:]):
         if end - start > 1:
             tied = V[:, start:end]
-            V[:, start:end] = tied @ leading(tied.T @ judge @ tied)[1]
+            V[:, start:end] = tied @ leading(judge(tied))[1]
     return V[:, :k]
 
 

@@ -3,13 +3,13 @@
 from typing import Any, Self
 
 import numpy as np
-from scipy.linalg import solve_triangular
+from scipy.linalg import cholesky, lapack, solve_triangular
 from scipy.sparse import csr_array
 from sklearn.utils.validation import validate_data
 
-from .eigen import RankError, check_rank, count, fix_signs, untied
+from .eigen import EPS, RankError, check_rank, count, fix_signs, untied
 from .neighbours import Neighbourly, as_matrix, classmates, weights
-from .pca import Projection, scatter_spectrum
+from .pca import Projection
 
 Pair = tuple[np.ndarray, np.ndarray]
 
@@ -21,12 +21,17 @@ def solve(P: np.ndarray, B: np.ndarray, ridge: float, k: int) -> np.ndarray:
     """
     if not ridge >= 0:
         raise ValueError(f"ridge must be 0 or more, not {ridge!r}.")
-    eye = np.eye(len(B))
     # The largest u'Bu / u'(P + rho I + B)u are the same u, and that denominator is never singular.
-    root = np.linalg.cholesky(P + ridge * B.diagonal().mean() * eye + B)
-    white = solve_triangular(root, eye, lower=True, check_finite=False)
+    total = P + B
+    total[np.diag_indices_from(total)] += ridge * B.diagonal().mean()
+    root = cholesky(total.T, lower=True, overwrite_a=True, check_finite=False)
+    whitened = lapack.dsygst(B.T, root, lower=True)[0]  # the lower triangle of root^-1 B root^-T
+
+    def back(V: np.ndarray) -> np.ndarray:
+        return solve_triangular(root, V, trans="T", lower=True, check_finite=False)
+
     # Among equals, the shortest u for its variance comes first, as a faint ridge would have it.
-    U = white.T @ untied(white @ B @ white.T, k, -white @ white.T, 1e-9)
+    U = back(untied(whitened, k, lambda T: -back(T).T @ back(T), 1e-9))
     return U / np.linalg.norm(U, axis=0)
 
 
@@ -36,20 +41,28 @@ class GraphProjection(Projection):
     def checked(self, X: Any, y: Any) -> tuple[np.ndarray, Any]:
         raise NotImplementedError
 
-    def directions(self, Z: np.ndarray, y: Any) -> np.ndarray:
-        """The projection vectors in principal coordinates: (r, k)."""
+    def directions(self, Z: np.ndarray, y: Any, gram: Any = None) -> np.ndarray:
+        """The projection vectors (r, k). `gram` is the images' inner products, if known."""
         raise NotImplementedError
 
     def fit(self, X: Any, y: Any = None) -> Self:
         X, y = self.checked(X, y)
         self.mean_ = X.mean(axis=0)
         A = X - self.mean_
-        mu, V, _ = scatter_spectrum(A, self.mean_)
-        check_rank(None, len(mu), len(A))
-        if len(A) <= A.shape[1]:
-            U = ((V / np.sqrt(mu)) @ self.directions(V * np.sqrt(mu), y)).T @ A
+        (n, d), S = A.shape, A @ A.T if len(A) <= A.shape[1] else A.T @ A
+        # Any orthonormal basis of the span will do, and S = F F' gives one far sooner than PCA.
+        noise = max(1e-12 * S.diagonal().max(), n**3 * EPS**2 * (self.mean_ @ self.mean_))
+        F, order, rank, _ = lapack.dpstrf(S.T, tol=noise, lower=True)
+        check_rank(None, rank * (np.trace(S) > noise), n)
+        F, order = np.tril(F[:, :rank]), order - 1
+        if n <= d:  # F holds the coordinates of the images, in that order
+            U = self.directions(F[np.argsort(order)], y, S)
+            U = solve_triangular(F[:rank], U, trans="T", lower=True).T @ A[order[:rank]]
+        elif rank < d:  # F spans what the images span
+            basis = np.linalg.qr(F[np.argsort(order)]).Q
+            U = self.directions(A @ basis, y).T @ basis.T
         else:
-            U = self.directions(A @ V, y).T @ V.T
+            U = self.directions(A, y).T
         self.components_ = fix_signs(U)
         return self
 
@@ -67,7 +80,7 @@ class LDA(GraphProjection):
     def checked(self, X: Any, y: Any) -> tuple[np.ndarray, Any]:
         return validate_data(self, X, y, dtype=float, ensure_min_samples=2)
 
-    def directions(self, Z: np.ndarray, y: Any) -> np.ndarray:
+    def directions(self, Z: np.ndarray, y: Any, gram: Any = None) -> np.ndarray:
         person, sizes = classmates(y)
         (n, rank), most = Z.shape, len(sizes) - 1
         k = count(self.n_components) or min(most, rank)
@@ -106,10 +119,10 @@ class NeighbourProjection(Neighbourly, GraphProjection):
         """The matrix to make small and the one to hold fixed."""
         raise NotImplementedError
 
-    def directions(self, Z: np.ndarray, y: Any) -> np.ndarray:
+    def directions(self, Z: np.ndarray, y: Any, gram: Any = None) -> np.ndarray:
         k = self.dimension(y, Z.shape[1])
         check_rank(k, Z.shape[1], len(Z))
-        gram = Z @ Z.T
+        gram = Z @ Z.T if gram is None else gram
         usual = 0.3 if self.supervised else 1.0
         P, B = self.matrices(Z, gram, *self.graph(gram, y))
         return solve(P, B, usual if self.ridge is None else self.ridge, k)
@@ -121,7 +134,8 @@ class LPP(NeighbourProjection):
     def matrices(self, Z: np.ndarray, gram: np.ndarray, near: np.ndarray, real: np.ndarray) -> Pair:
         W = as_matrix(real.astype(float), near, len(Z))
         W = W.maximum(W.T)
-        B = Z.T @ (W.sum(axis=1)[:, None] * Z)
+        weighted = np.sqrt(W.sum(axis=1))[:, None] * Z
+        B = weighted.T @ weighted
         return B - Z.T @ (W @ Z), B
 
 

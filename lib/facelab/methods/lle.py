@@ -57,7 +57,7 @@ class LLE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Neighbourly):
         top = np.abs(M).sum(axis=1).max()  # no eigenvalue is larger
         M += 2 * top / n  # sends the constant eigenvector last, even if the graph is in pieces
         self.gram_, self.n_neighbors_ = gram, near.shape[1]
-        self.embedding_ = fix_signs(untied(-M, k, gram, 1e-14 * top).T).T
+        self.embedding_ = fix_signs(untied(-M, k, lambda T: T.T @ gram @ T, 1e-14 * top).T).T
         return self.embedding_
 
     def place(self, cross: np.ndarray, squares: np.ndarray) -> np.ndarray:

@@ -33,11 +33,13 @@ def slices(results: pd.DataFrame, by: str = "method") -> Callable[[int, int], Pi
     """For sliders: a function that draws accuracy against K at one train count, and the reverse."""
     mean, sd = summary(results, by, ["n_train", "k"])
     axes: Any = {"ylabel": "Accuracy (%)", "ylim": (np.nanmin(mean - sd.fillna(0)) - 2, 101)}
-    ks, counts = ({"xlim": (0, 1.04 * mean.index.unique(i).max())} for i in (1, 0))
+    most_count, most_k = (1.04 * mean.index.unique(level).max() for level in (0, 1))
 
     def picture(count: int, K: int) -> Picture:
-        along_k = mean.loc[count], sd.loc[count], K, f"Training on {count} each"
-        along_count = mean.xs(K, level=1), sd.xs(K, level=1), count, f"K = {K}"
-        return curves(*along_k, **axes, **ks), curves(*along_count, **axes, **counts)
+        at_count, at_k = (mean.loc[count], sd.loc[count]), (mean.xs(K, level=1), sd.xs(K, level=1))
+        return (
+            curves(*at_count, K, f"Training on {count} each", xlim=(0, most_k), **axes),
+            curves(*at_k, count, f"K = {K}", xlim=(0, most_count), **axes),
+        )
 
     return picture
