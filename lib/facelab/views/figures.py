@@ -32,7 +32,9 @@ def show(name: str, caption: str, still: Image.Image, live: dict, report: dict) 
     if mode() == "report":
         about = {"kind": "figure", "name": name, "caption": caption, "alt": alt}
         return publish({REPORT: about | {"png": png} | report})
-    publish({"image/png": png, "text/plain": alt} | (live if mode() == "live" else {}))
+    # A saved slider falls back on its still; but given one, plotly would show only that.
+    still_too = {} if "plotly" in report and mode() == "live" else {"image/png": png}
+    publish({"text/plain": alt} | still_too | (live if mode() == "live" else {}))
     at = f" Shown at {report['at']}." if "at" in report and mode() == "still" else ""
     say(f'<a id="fig-{name}"></a>**Figure.** {caption}{at}')
 
@@ -67,9 +69,8 @@ def space(name: str, caption: str, clouds: dict[str, tuple[np.ndarray, np.ndarra
         for i, title in enumerate(clouds)
     ]
     layout = {
-        "scene": {
-            f"{a}axis": {"title": {"text": f"Component {i}"}} for i, a in enumerate("xyz", 1)
-        },
+        "scene": {f"{a}axis": {"title": {"text": f"Component {i}"}} for i, a in enumerate("xyz", 1)}
+        | {"camera": {"eye": {"x": 1.7, "y": 1.7, "z": 1.1}}},
         "updatemenus": [{"buttons": buttons, "x": 0, "xanchor": "left", "y": 1, "yanchor": "top"}],
         "margin": dict.fromkeys("lrtb", 0),
         "height": 440,

@@ -71,5 +71,7 @@ const entries = [...document.querySelectorAll("nav a")];
 addEventListener("scroll", () => {
   const passed = (entry) => document.getElementById(entry.hash.slice(1)).getBoundingClientRect().top < 100;
   document.querySelector("nav [aria-current]")?.removeAttribute("aria-current");
-  entries.findLast(passed)?.setAttribute("aria-current", "location");
+  const current = entries.findLast(passed);
+  current?.setAttribute("aria-current", "location");
+  document.querySelector("nav").scrollTop = (current?.offsetTop ?? 0) - innerHeight / 2;
 });
