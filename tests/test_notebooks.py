@@ -29,7 +29,7 @@ def test_a_slider_changes_its_picture_in_jupyterlab(browser, tmp_path):
         assert any(box.locator("img").screenshot() != before for _ in range(100))
         assert box.locator("img").count() == 1
 
-        assert not page.get_by_text("By 90°").is_visible()  # a solution stays folded
+        assert not page.locator("p", has_text="By 90°").is_visible()  # a solution stays folded
 
         run_all(page, "04_projections.ipynb")
         page.locator(".js-plotly-plot canvas").first.wait_for(state="attached")

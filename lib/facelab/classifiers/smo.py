@@ -8,6 +8,7 @@ import numpy as np
 from numba import njit
 
 TOLERANCE = 1e-3  # on the KKT conditions, in units of the margin, as in LIBSVM
+TIE = 1e-9  # near-ties go to the first image, so that rounding does not choose the path
 MOST_ROUNDS, MOST_FREE, FAR = 10_000, 200, 1e300
 compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
 
@@ -66,7 +67,7 @@ def descend(
         i, top, bottom = 0, -FAR, FAR
         for t in range(n):
             rising = g[t] - FAR * (beta[t] >= low[t] + C)  # arithmetic, as branches are slow here
-            i += (t - i) * (rising > top)
+            i += (t - i) * (rising > top + TIE)
             top, bottom = max(top, rising), min(bottom, g[t] + FAR * (beta[t] <= low[t]))
         if top - bottom < TOLERANCE:
             return True
@@ -74,8 +75,8 @@ def descend(
         for t in range(n):  # the partner that lowers the objective most
             slope = max(top - g[t], 0.0) * (beta[t] > low[t])
             gain = slope * slope / max(K[i, i] + K[t, t] - 2 * K[i, t], 1e-12)
-            j, best = j + (t - j) * (gain > best), max(best, gain)
-        step = (top - g[j]) / max(K[i, i] + K[j, j] - 2 * K[i, j], 1e-12)
+            j, best = j + (t - j) * (gain > best * (1 + TIE)), max(best, gain)
+        step = (g[i] - g[j]) / max(K[i, i] + K[j, j] - 2 * K[i, j], 1e-12)
         step = min(step, low[i] + C - beta[i], beta[j] - low[j])
         beta[i], beta[j] = min(beta[i] + step, low[i] + C), max(beta[j] - step, low[j])
         for t in range(n):

@@ -18,7 +18,7 @@ def error_table(results: pd.DataFrame) -> pd.DataFrame:
         used = "–".join(str(k) for k in sorted({ks.min(), ks.max()})) if len(ks) else ""
         row = {"Method": method, "Classifier": classifier, "K": used}
         for n, cell in group.groupby("n_train", sort=False):
-            error = 100 * (1 - cell.accuracy.dropna())
+            error = 100 * (1 - cell.accuracy.dropna()) + 1e-9  # a half rounds up everywhere
             text = f"{error.mean():.1f}" if len(error) else "n/a"
             text += f" ± {error.std():.1f}" if len(error) > 1 else ""
             row[str(n)] = text + "*" * (len(error) < len(cell))

@@ -48,7 +48,7 @@ def listed(items: Iterable[Any], most: int = 8) -> str:
 def spread(shares: Any) -> str:
     """Shares from 0 to 1, one a split, as a percentage: mean ± sd."""
     values = 100 * np.atleast_1d(np.asarray(shares, dtype=float))
-    mean = f"{values.mean():z.1f}".replace("-", "−")
+    mean = f"{values.mean() + 1e-9:z.1f}".replace("-", "−")  # a half rounds up on every machine
     return mean + (f" ± {values.std(ddof=1):.1f}" if len(values) > 1 else "")
 
 
