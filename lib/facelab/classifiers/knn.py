@@ -37,10 +37,12 @@ class KNN(ProductClassifier):
             closeness = cross * inverse_lengths(self.squares_)
         else:  # |x - a|^2 = |x|^2 - 2 (x.a - |a|^2 / 2), and |x|^2 is the same for every a
             closeness = cross - self.squares_ / 2
-        rows = np.arange(len(cross))
+        rows, lengths = np.arange(len(cross)), np.sqrt(squares)[:, None]
+        rounding = 1e-11 * (lengths if self.metric == "cosine" else self.squares_.max())
         votes = np.zeros((len(cross), self.person_.max() + 1), dtype=np.int32)
         for _ in range(self.n_neighbors):
-            nearest = closeness.argmax(axis=1)
+            # Of images that are equally near but for rounding, the first.
+            nearest = (closeness >= closeness.max(axis=1, keepdims=True) - rounding).argmax(axis=1)
             votes[rows, self.person_[nearest]] += 1
             closeness[rows, nearest] = -np.inf
         return votes.argmax(axis=1)
