@@ -31,7 +31,7 @@ if __name__ == "__main__":
     }
     print("| Set | Train | PCA | LDA | No labels | Labels | Ratios |\n" + "|---" * 7 + "|")
     for name, faces in sets.items():
-        table = errors(faces, [1, 2, 3, 5] if name.startswith("ORL") else [5])
+        table = errors(faces, [1, 2, 3, 5] if faces.name == "ORL" else [5])
         two = table.loc[2:]
         ratios = table["No labels"] / table.PCA, two.Labels / two.PCA, two.Labels / two.LDA
         columns = [" / ".join(map(str, table.index))]

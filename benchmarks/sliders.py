@@ -12,7 +12,7 @@ from playwright.sync_api import sync_playwright
 from facelab.report.notebooks import SHIPPED, find, read
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from jupyterlab_session import jupyterlab, run_all  # noqa: E402
+from real_jupyterlab import jupyterlab, run_all  # noqa: E402
 
 # Runs first in each notebook, and follows every slider with the same picture under `interact`.
 PEER = """

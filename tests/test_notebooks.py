@@ -8,8 +8,8 @@ import sys
 import nbformat
 import numpy as np
 import pytest
-from jupyterlab_session import jupyterlab, run_all
 from PIL import Image
+from real_jupyterlab import jupyterlab, run_all
 from skimage.data import astronaut
 from test_report import facelab, texts
 
@@ -40,6 +40,35 @@ def test_a_slider_changes_its_picture_in_jupyterlab(browser, tmp_path):
             page.locator("button.widget-upload").click()
         chooser.value.set_files(tmp_path / "new.jpg")
         page.locator(".widget-output", has_text="The answer is: unknown").wait_for()
+
+
+def test_dragging_skips_stale_values(browser, tmp_path):
+    source = """
+import time
+from facelab import views
+
+@views.slider("a", "A.", n=("N", range(31)))
+def slow(n=0):
+    time.sleep(1)
+    print(n, file=open("drawn", "a"), flush=True)
+    return views.bars([1, n])
+"""
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)])
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(notebook, tmp_path / "slow.ipynb")
+    with jupyterlab(browser, tmp_path) as page:
+        run_all(page, "slow.ipynb")
+        page.locator(".noUi-handle").hover()
+        (drawn := tmp_path / "drawn").write_text("")
+        track = page.locator(".noUi-target").bounding_box()
+        page.mouse.down()
+        page.mouse.move(track["x"] + track["width"] + 5, track["y"], steps=60)
+        page.mouse.up()
+        for _ in range(600):
+            if "30" in drawn.read_text():
+                break
+            page.wait_for_timeout(100)
+    assert drawn.read_text().split()[-1] == "30" and len(drawn.read_text().split()) < 15
 
 
 def test_nbval_notices_a_changed_number_but_not_a_changed_picture(tmp_path):
