@@ -4,7 +4,7 @@ import multiprocessing
 import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
+from operator import methodcaller as job
 
 import numpy as np
 import psutil
@@ -74,14 +74,6 @@ class Work:
 
     def project(self, model):
         return model.fit(self.A, self.y).transform(self.B)
-
-
-def job(method, *arguments):
-    return partial(call, method, arguments)
-
-
-def call(method, arguments, work):
-    return getattr(work, method)(*arguments)
 
 
 def same_span(a, b):

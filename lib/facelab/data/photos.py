@@ -12,7 +12,7 @@ from typing import IO
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
-from .crop import cropped
+from .crop import SEARCH_SIDE, cropped
 from .files import reading
 from .limits import MAX_PHOTO_PIXELS
 from .resize import Size, fit, resize
@@ -41,7 +41,7 @@ def read_photo(
     with opened(stream, name) as image:
         shape = fit(CROP_SHAPE if crop else upright_shape(image), size)
         with reading(name):
-            grey = _decode(image, 960 if crop else 4 * max(shape))
+            grey = _decode(image, 4 * SEARCH_SIDE if crop else 4 * max(shape))
     return cropped(grey, shape, name) if crop else resize(grey, shape)
 
 

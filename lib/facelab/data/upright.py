@@ -13,15 +13,14 @@ def roughness(X: np.ndarray, lag: int = 1) -> float:
     return np.abs(X[..., lag:] - X[..., :-lag]).mean()
 
 
+def both_ways(X: np.ndarray) -> float:
+    """Roughness along a line and from line to line: one person's shots are alike only nearby."""
+    lags = line_lengths(X.shape[1]) if X.ndim == 2 else []
+    return roughness(X) + min(roughness(X, lag) for lag in lags or [isqrt(X.shape[-1])])
+
+
 def samples_last(array: np.ndarray, usual: bool = False) -> bool:
     """Whether the last axis, not the first, runs over images: it is the rougher of the two."""
-
-    def both_ways(
-        X: np.ndarray,
-    ) -> float:  # one person's shots are alike too, but only in short runs
-        lags = line_lengths(X.shape[1]) if X.ndim == 2 else []
-        return roughness(X) + min(roughness(X, lag) for lag in lags or [isqrt(X.shape[-1])])
-
     first, last = both_ways(array.T), both_ways(array)
     return not last < CLEARLY * first if usual else first < CLEARLY * last
 

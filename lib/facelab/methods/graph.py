@@ -30,8 +30,12 @@ def solve(P: np.ndarray, B: np.ndarray, ridge: float, k: int) -> np.ndarray:
     def back(V: np.ndarray) -> np.ndarray:
         return solve_triangular(root, V, trans="T", lower=True, check_finite=False)
 
+    def shortness(tied: np.ndarray) -> np.ndarray:
+        U = back(tied)
+        return -U.T @ U
+
     # Among equals, the shortest u for its variance comes first, as a faint ridge would have it.
-    U = back(untied(whitened, k, lambda T: -back(T).T @ back(T), 1e-9))
+    U = back(untied(whitened, k, shortness, 1e-9))
     return U / np.linalg.norm(U, axis=0)
 
 
@@ -49,7 +53,8 @@ class GraphProjection(Projection):
         X, y = self.checked(X, y)
         self.mean_ = X.mean(axis=0)
         A = X - self.mean_
-        (n, d), S = A.shape, A @ A.T if len(A) <= A.shape[1] else A.T @ A
+        n, d = A.shape
+        S = A @ A.T if n <= d else A.T @ A
         # Any orthonormal basis of the span will do, and S = F F' gives one far sooner than PCA.
         noise = max(1e-12 * S.diagonal().max(), n**3 * EPS**2 * (self.mean_ @ self.mean_))
         F, order, rank, _ = lapack.dpstrf(S.T, tol=noise, lower=True)

@@ -41,13 +41,8 @@ def curves(table: Any, band: Any = None, mark: Any = None, title: str = "", **ax
 
     def draw(ax: Any) -> None:
         for y, width, style in zip(values, widths, lines.values()):
-            ax.plot(
-                x,
-                y,
-                marker="o" * bool(len(x) == 1 or len(x) <= 20 and np.ptp(y) != 0),
-                markersize=3,
-                **style,
-            )
+            level = len(y) > 1 and np.ptp(y) == 0
+            ax.plot(x, y, marker="" if level or len(x) > 20 else "o", markersize=3, **style)
             if width.any():
                 edge = np.c_[np.r_[x, x[::-1]], np.r_[y - width, (y + width)[::-1]]]
                 shape = [edge[np.isfinite(edge[:, 1])]]

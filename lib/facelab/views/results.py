@@ -15,7 +15,7 @@ NAMES = {"k": "Components K", "n_train": "Training images per person"}
 def summary(results: pd.DataFrame, by: str, keys: list[str]) -> list[pd.DataFrame]:
     """Mean and sd over the splits, in %. Raw pixels have no K, so they stand at every K."""
     raw = results.method.str.startswith("Raw")
-    if "k" in keys and not raw.all():
+    if not raw.all():
         levels = results[raw].drop(columns="k").merge(results[~raw].k.drop_duplicates(), "cross")
         results = pd.concat([results[~raw], levels], ignore_index=True)
     groups = (100 * results.accuracy).groupby([results[key] for key in [*keys, by]])
@@ -23,9 +23,9 @@ def summary(results: pd.DataFrame, by: str, keys: list[str]) -> list[pd.DataFram
     return [t.unstack()[results[by].unique()].rename_axis(index=NAMES) for t in tables]
 
 
-def accuracy(results: pd.DataFrame, by: str = "method", x: str = "k", **options: Any) -> Panel:
-    """Mean accuracy ± sd against "k" or "n_train", with a curve for each method or classifier."""
-    mean, sd = summary(results, by, [x])
+def accuracy(results: pd.DataFrame, by: str = "method", **options: Any) -> Panel:
+    """Mean accuracy ± sd against K, with a curve for each method or classifier."""
+    mean, sd = summary(results, by, ["k"])
     return curves(mean, sd, ylabel="Accuracy (%)", **options)
 
 
