@@ -12,8 +12,8 @@ from PIL import Image
 from skimage.data import astronaut
 
 import facelab as fl
-from facelab.data import limits
-from facelab.data.photos import read_photo
+from facelab.readers import limits
+from facelab.readers.photos import read_photo
 
 pillow_heif.register_heif_opener()
 

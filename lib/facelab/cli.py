@@ -44,7 +44,7 @@ def main(argv: list[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
         if options.pop("command") == "init":
-            from facelab.report.handout import init
+            from facelab.classroom.init import init
 
             init(**options)
         else:

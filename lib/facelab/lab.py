@@ -7,20 +7,14 @@ from typing import Any
 import numpy as np
 
 from .data.faces import Faces
-from .data.load import load_faces
 from .experiment.splits import FirstSplit, GivenSplit, OddEvenSplit, RandomSplits, by_person
 from .methods.pca import PCA
+from .readers.load import load_faces
 from .settings import Settings, read
+from .skipping import Unsupported
 
 FULL, SMALL, TINY = 112 * 92, 56 * 46, 28 * 23  # pixels an image, at most
 MOST_IMAGES, MOST_PEOPLE = 2500, 200  # unless lab.toml chooses, so that a report takes minutes
-
-
-class Unsupported(Exception):
-    """The data cannot support a section. The report says so, and goes on to the next."""
-
-    def _render_traceback_(self) -> list[str]:
-        return [str(self)]
 
 
 def distinct(faces: Faces) -> dict[Any, int]:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 SPLITS = ("random", "first", "odd-even", "given")
+LAYOUTS = ("book", "article", "two-column")
 Rule = tuple[Callable[[Any], Any], str]
 
 
@@ -55,6 +56,13 @@ TOP = READING | {
     "train": (is_train, "a count such as 5, a range such as [5, 7] or a share such as 0.6"),
     "repeats": COUNT,
     "seed": (lambda v: whole(v, 0), "a whole number, 0 or more"),
+    "k": COUNT,
+    "language": (lambda v: str(v).lower() in ("en", "zh"), '"en" or "zh"'),
+    "layout": (lambda v: str(v).lower() in LAYOUTS, " or ".join(f'"{s}"' for s in LAYOUTS)),
+    "details": (
+        lambda v: isinstance(v, list) and all(isinstance(line, str) for line in v),
+        'a list of lines, such as ["Student number: 2027001", "Class 3"]',
+    ),
     "ks": (wholes, "a list of whole numbers, such as [10, 20, 40]"),
 }
 
@@ -73,6 +81,10 @@ class Settings:
     repeats: int | None = None
     seed: int = 0
     ks: tuple[int, ...] | None = None
+    k: int | None = None
+    language: str = "en"
+    layout: str | None = None
+    details: tuple[str, ...] = ()
 
     @property
     def built_in(self) -> bool:
@@ -133,8 +145,8 @@ def read(path: Path | None = None, data: Sequence[str] = ()) -> Settings:
     sets = given or values.get("data")
     sets = sets if isinstance(sets, tuple | list) else [sets] * bool(sets)
     values["data"] = tuple(data_set(s, reading, file) for s in sets) or (reading | {"path": None},)
-    for key in {"date", "split"} & values.keys():
-        values[key] = str(values[key]).lower() if key == "split" else str(values[key])
+    for key in {"date", "split", "language", "layout"} & values.keys():
+        values[key] = str(values[key]) if key == "date" else values[key].lower()
     split, train = values.get("split"), values.get("train")
     if train and (split in ("odd-even", "given") or split == "first" and isinstance(train, tuple)):
         raise ValueError(

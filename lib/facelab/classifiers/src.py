@@ -41,7 +41,7 @@ class SRC(ProductClassifier):
         return self.in_blocks(self._residuals, X)
 
     def _solve(self, cross: np.ndarray, squares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        from .homotopy import lasso
+        from ..solvers.homotopy import lasso
 
         cross = cross * self.scale_ * inverse_lengths(squares)[:, None]
         return lasso(self.gram_, cross, float(self.penalty)), cross

@@ -39,7 +39,7 @@ class SVM(ProductClassifier):
         self.solver = solver
 
     def learn(self, gram: Any, squares: np.ndarray, person: np.ndarray, warm: bool = False) -> None:
-        from . import smo
+        from ..solvers import smo
 
         if self.solver not in ("smo", "qp"):
             raise ValueError(f'solver must be "smo" or "qp", not {self.solver!r}.')
@@ -62,7 +62,7 @@ class SVM(ProductClassifier):
             raise ValueError(f"The SVM's dual did not converge. Try a C below {self.C:g}.")
 
     def decide(self, cross: np.ndarray, squares: np.ndarray) -> np.ndarray:
-        from . import smo
+        from ..solvers import smo
 
         machines = self.order_, self.starts_, self.beta_, self.bias_
         blocks = (cross[i : i + 256] for i in range(0, len(cross), 256))  # each stays in the cache

@@ -1,1 +1,1 @@
-"""Faces: the built-in sets and the readers for users' files."""
+"""A set of faces, the built-in sets, and resizing."""

@@ -17,6 +17,7 @@ from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode, from_dict
 
 from facelab.report.notebooks import Notebooks, leave_out, tags, where
+from facelab.report.parts import MIME
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 THREADS = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]
@@ -78,8 +79,9 @@ async def run_cells(path: Path, client: Client, may_skip: bool) -> None:
             problem = "the kernel died, perhaps for lack of memory"
             raise ValueError(f"{where(path, index, cell)}: {problem}.") from None
         cell.outputs = list(client.shown(cell.outputs))
-        if client.error and client.error["ename"] == "Unsupported" and may_skip:
-            skip_section(cells, index, client.error["evalue"])
+        ours = [output.get("data", {}).get(MIME, {}) for output in cell.outputs]
+        if may_skip and ours and ours[-1].get("kind") == "unsupported":
+            skip_section(cells, index, ours[-1]["text"])
         elif client.error and "raises-exception" not in tags(cell):
             trace = re.sub(r"\x1b\[[\d;]*m", "", "\n".join(client.error["traceback"]))
             problem = f"{client.error['ename']}: {client.error['evalue']}"

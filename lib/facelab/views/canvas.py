@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from importlib.resources import files
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from PIL import Image
+
+from .fonts import use_fonts
 
 WIDTH = 7.0  # inches: the width of the report's text
 STYLE: Any = {
@@ -21,9 +21,7 @@ STYLE: Any = {
     **{"axes.facecolor": "white", "figure.facecolor": "white"},
     "text.parse_math": False,  # a $ in someone's name is a dollar sign
 }
-# Set for the whole kernel, so that Chinese survives in a student's own plots too.
-fontManager.addfont(str(files("pylopdf_fonts_zh_cn") / "NotoSansSC-Regular.otf"))
-mpl.rcParams["font.family"] = ["DejaVu Sans", "Noto Sans SC"]
+use_fonts()
 
 
 @dataclass(frozen=True)

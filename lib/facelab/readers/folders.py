@@ -6,13 +6,13 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
+from ..data.faces import natural
+from ..data.resize import Size, fit
 from . import names
 from .crop import NoFace
-from .faces import natural
 from .files import Files, Found, reading
 from .limits import check_set
 from .photos import CROP_SHAPE, TooLarge, opened, read_photo, upright_shape
-from .resize import Size, fit
 
 Shapes = dict[str, tuple[int, int]]
 Row = tuple[str, str | None, str | None]  # file, person, "train" or "test"

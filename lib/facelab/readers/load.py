@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
+from ..data.builtin import orl
+from ..data.faces import Faces, natural
+from ..data.resize import Size, fit
 from . import names, stored
 from .arrays import read_split
-from .builtin import orl
-from .faces import Faces, natural
 from .files import files_in
-from .resize import Size, fit
 
 IGNORED = {
     r"(^|/)(\.[^./]|__MACOSX/)": "a hidden or system file",

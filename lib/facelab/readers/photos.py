@@ -12,10 +12,10 @@ from typing import IO
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
+from ..data.resize import Size, fit, resize
 from .crop import SEARCH_SIDE, cropped
 from .files import reading
 from .limits import MAX_PHOTO_PIXELS
-from .resize import Size, fit, resize
 
 # Not all that Pillow knows: it would hand PostScript to an outside program.
 FORMATS = ["PPM", "BMP", "PNG", "JPEG", "GIF", "TIFF", "WEBP", "HEIF", "TGA"]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .resize import resize
+from ..data.resize import resize
 
 SEARCH_SIDE = 240  # the detector's window is 24 pixels, so a face must fill a tenth of this
 FEWEST_HITS = 5  # a face sets the detector off many times, and a chance pattern once or twice

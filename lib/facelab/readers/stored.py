@@ -11,11 +11,11 @@ from zipfile import ZipFile
 
 import numpy as np
 
+from ..data.resize import Size
 from .arrays import Arrays, Shape, has_pixels, index_names, read_split, understand
 from .files import Files, Found, reading
 from .limits import check_memory
 from .names import LABEL
-from .resize import Size
 from .tables import read_table
 
 BINARY, TEXT = (".mat", ".npz", ".npy"), (".csv", ".tsv")

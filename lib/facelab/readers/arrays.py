@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from ..data.resize import Size, fit, resize
 from .files import Found
 from .limits import check_set
 from .names import LABEL, as_labels
-from .resize import Size, fit, resize
 from .upright import line_lengths, samples_last, unflatten
 
 Arrays = dict[str, np.ndarray]

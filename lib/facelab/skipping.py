@@ -1,0 +1,59 @@
+"""When the data cannot support a cell, say so in one line and let Run All go on."""
+
+import ast
+from functools import cache
+from typing import Any
+
+from IPython import get_ipython
+from IPython.display import display
+
+
+class Unsupported(ValueError):
+    """The data cannot support a section. In a notebook, the cells that build on it are skipped."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        if shell := get_ipython():
+            Skipper.of(shell)
+
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]
+
+
+def names(cell: ast.AST) -> tuple[set[str], set[str]]:
+    """The names that a cell defines, and those that it takes from other cells."""
+    nodes = list(ast.walk(cell))
+    made = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+    made |= {n.name for n in nodes if isinstance(n, ast.FunctionDef | ast.ClassDef)}
+    own = made | {n.arg for n in nodes if isinstance(n, ast.arg)}
+    return made, {n.id for n in nodes if isinstance(n, ast.Name)} - own
+
+
+class Skipper(ast.NodeTransformer):
+    """Empties each cell that uses a name which an unsupported cell never came to define."""
+
+    def __init__(self, shell: Any) -> None:
+        self.shell, self.missing = shell, set[str]()
+        shell.set_custom_exc((Unsupported,), lambda *_, **__: None)  # no traceback
+        shell.events.register("post_run_cell", self.forgive)
+        shell.ast_transformers.append(self)
+
+    @classmethod
+    @cache
+    def of(cls, shell: Any) -> "Skipper":
+        return cls(shell)
+
+    def forgive(self, result: Any) -> None:
+        if isinstance(result.error_in_exec, Unsupported):
+            line = str(result.error_in_exec)
+            about = {"kind": "unsupported", "text": line}
+            display({"text/plain": line, "application/vnd.facelab+json": about}, raw=True)
+            self.missing |= names(ast.parse(self.shell.transform_cell(result.info.raw_cell)))[0]
+            result.error_in_exec = None
+
+    def visit_Module(self, cell: ast.Module) -> ast.Module:
+        made, used = names(cell)
+        if used & self.missing - self.shell.user_ns.keys():
+            self.missing |= made
+            cell.body = []
+        return cell
