@@ -1,1 +1,3 @@
 """A set of faces, the built-in sets, and resizing."""
+
+from . import builtin
