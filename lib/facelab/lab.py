@@ -5,20 +5,17 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from .data.faces import Faces
 from .experiment.splits import FirstSplit, GivenSplit, OddEvenSplit, RandomSplits, by_person
 from .methods.pca import PCA
 from .readers.load import load_faces
-from .settings import Settings, read
+from .readers.selection import select
+from .settings import Mistake, Settings, briefly, read
 from .skipping import Unsupported
 
 FULL, SMALL, TINY = 112 * 92, 56 * 46, 28 * 23  # pixels an image, at most
-MOST_IMAGES, MOST_PEOPLE = 2500, 200  # unless lab.toml chooses, so that a report takes minutes
-
-
-def distinct(faces: Faces) -> dict[Any, int]:
-    return {person: len(rows) for person, rows in by_person(faces.X, faces.labels).items()}
 
 
 @dataclass(frozen=True)
@@ -29,6 +26,7 @@ class Lab:
     chosen: Faces | None = None  # faces to use in place of those that the settings name
 
     @cached_property
+    @briefly()
     def loaded(self) -> Faces:
         """The whole set, as it was read."""
         entry = self.settings.data[0]
@@ -38,22 +36,26 @@ class Lab:
         return faces
 
     @cached_property
-    def faces(self) -> Faces:
-        """The part that the experiments use. Notebook 01 says what is not in it."""
+    @briefly()
+    def _selection(self) -> tuple[Faces, list]:
         if self.chosen is not None:
-            return self.chosen
-        faces, entry = self.loaded, self.settings.data[0]
-        if "people" in entry or "shots" in entry:
-            faces = faces.subset(entry.get("people"), entry.get("shots"))
-        if self.kind != "given":
-            testable = [person for person, n in distinct(faces).items() if n > 1]
-            if 2 <= len(testable) < len(faces.people):
-                faces = faces[np.isin(faces.labels, testable)]
-            if "people" not in entry and "shots" not in entry:
-                faces = manageable(faces)
-        if len(faces) < 6 or min(faces.shape) < 8:
-            raise ValueError(f"The report needs at least 6 images of 8 x 8 pixels, not {faces}.")
+            return self.chosen, []
+        people, shots = map(self.settings.data[0].get, ("people", "shots"))
+        exact = self.settings.split == "given"
+        return select(self.loaded, people, shots, self.kind == "given", exact)
+
+    @cached_property
+    def faces(self) -> Faces:
+        """Exactly the images that the splits use."""
+        faces = self._selection[0]
+        if self.chosen is None and (len(faces) < 6 or min(faces.shape) < 8):
+            raise Mistake(f"A report needs 6 distinct images of 8 x 8 pixels or more, not {faces}.")
         return faces
+
+    @property
+    def left_out(self) -> pd.DataFrame:
+        """Each file and person on disk that is not wholly in `faces`, and why."""
+        return pd.DataFrame(self._selection[1], columns=["What", "Images", "Reason"])
 
     @cached_property
     def small(self) -> Faces:
@@ -66,10 +68,12 @@ class Lab:
     @cached_property
     def modest(self) -> "Lab":
         """For slow comparisons: small copies of up to 50 people and 600 images, evenly picked."""
-        own = list(by_person(self.faces.X, self.faces.labels).values())[:50]
+        own = list(by_person(self.faces.X, self.faces.labels).values())
+        testable = [rows for rows in own if len(rows) > 1]
+        own = (testable if len(testable) > 1 else own)[:50]
         each = min(20, 600 // len(own))
         picks = [rows[np.linspace(0, len(rows) - 1, each).round().astype(int)] for rows in own]
-        settings = replace(self.settings, split=None, train=None, ks=None)
+        settings = replace(self.settings, split="random", train=None, ks=None, k=None)
         return Lab(settings, self.small[np.unique(picks)])
 
     @cached_property
@@ -77,14 +81,14 @@ class Lab:
         """A Lab for each data set that the settings name, this one first."""
         labs = {self.faces.name: self}
         for number, entry in enumerate(self.settings.data[1:], 2):
-            lab = Lab(replace(self.settings, data=(entry,)))
+            lab = Lab(replace(self.settings, data=(entry,), k=None))
             labs[lab.faces.name + f" ({number})" * (lab.faces.name in labs)] = lab
         return labs
 
     @property
     def sets(self) -> dict[str, Faces]:
         """Every named set. Raises if one cannot be read, or cannot follow the protocol."""
-        return {name: lab.faces for name, lab in self.labs.items() if lab.ks}
+        return {name: lab.faces for name, lab in self.labs.items() if lab.k}
 
     @property
     def seed(self) -> int:
@@ -93,7 +97,7 @@ class Lab:
     @cached_property
     def fewest(self) -> int:
         """The number of distinct images of the person who has fewest."""
-        return min(distinct(self.faces).values())
+        return min(map(len, by_person(self.faces.X, self.faces.labels).values()))
 
     @property
     def can_recognise(self) -> bool:
@@ -110,9 +114,16 @@ class Lab:
                 f"{self.faces.name} has {lack if self.faces.labelled else 'no labels'}."
             )
 
-    @property
+    @cached_property
+    @briefly()
     def kind(self) -> str:
-        return self.settings.split or "random"
+        """The kind of split: as set, else the data's own if it tests anyone, else random."""
+        if self.settings.split or self.settings.train:
+            return self.settings.split or "random"
+        faces = self.loaded if self.chosen is None else self.chosen
+        rows = faces.places(*map(self.settings.data[0].get, ("people", "shots")))
+        sides = [set(faces.labels[np.intersect1d(side, rows)]) for side in faces.given_split or ()]
+        return "given" if sides and sides[0] & sides[1] else "random"
 
     @property
     def repeats(self) -> int:
@@ -123,7 +134,8 @@ class Lab:
     def train(self) -> Any:
         """Training images per person: as set, or from a half to 70 % of them, up to 5 to 7."""
         low, high = np.clip([self.fewest // 2, self.fewest * 7 // 10], 1, [5, 7]).tolist()
-        return self.settings.train or (low if low == high or self.kind == "first" else (low, high))
+        train = self.settings.train or (low if self.kind == "first" else (low, high))
+        return train[0] if isinstance(train, tuple) and train[0] == train[1] else train
 
     @property
     def train_counts(self) -> list[int]:
@@ -152,12 +164,8 @@ class Lab:
         X, y = self.faces.X, self.faces.labels
         if not self.can_recognise:
             return next(FirstSplit(0.75).split(X, np.zeros(len(X))))
-        try:
+        with briefly(f"Check split and train in lab.toml for {self.faces.name}: "):
             next(self.splits.split(X, y))
-        except ValueError as error:
-            raise ValueError(
-                f"Check split and train in lab.toml for {self.faces.name}: {error}"
-            ) from None
         return next(self.fixed.split(X, y))
 
     @cached_property
@@ -167,43 +175,42 @@ class Lab:
         return max(1, min(usual, self.fewest - 1, 9))
 
     @cached_property
-    def ks(self) -> list[int]:
-        """The values of K: as set, or up to 16 even steps. None exceeds the training rank."""
+    def rank(self) -> int:
+        """The most components that the fixed split's training images give."""
         rank = PCA().fit(self.tiny.X[self.example[0]]).n_components_
         if rank < len(self.example[0]) - 1:  # shrinking may be what lowered it
             rank = PCA().fit(self.faces.X[self.example[0]]).n_components_
-        step = next((step for step in (1, 2, 5) if rank // step <= 16), 10)
-        ks = sorted({k for k in self.settings.ks or range(step, 161, step) if k <= rank})
-        if not ks:
-            raise ValueError(f"ks in lab.toml: {self.faces.name} allows no K above {rank}.")
-        return ks
+        return rank
+
+    @cached_property
+    def ks(self) -> list[int]:
+        """The values of K: as set, or up to 16 even steps, and `k`. None exceeds the rank."""
+        step = next((step for step in (1, 2, 5) if self.rank // step <= 16), 10)
+        ks = {k for k in self.settings.ks or range(step, 161, step) if k <= self.rank}
+        if not ks or (self.settings.k or 0) > self.rank:
+            key = f"k = {self.settings.k}" if ks else "ks"
+            raise Mistake(f"{key} in lab.toml: {self.faces.name} allows no K above {self.rank}.")
+        return sorted(ks | {self.settings.k or min(ks)})
 
     @property
     def k(self) -> int:
-        """A typical K, for examples that need just one."""
-        return self.ks[min(3, len(self.ks) - 1) if self.ks[-1] > 80 else len(self.ks) * 2 // 3]
+        """The K of the examples: as set, or the one nearest to 40 or to two thirds of the rank."""
+        aim = self.settings.k or min(40, np.ceil(2 * self.rank / 3))
+        return min(self.ks, key=lambda k: abs(np.log(k / aim)))
 
     @property
     def protocol(self) -> str:
-        """The headline split in words."""
+        """The headline split, as a clause that can follow "when"."""
         if not self.can_recognise:
             return "the first three quarters of the images train"
         train = self.train
         amount = "{} to {}".format(*train) if isinstance(train, tuple) else train
         amount = f"{train:.0%} of the" if isinstance(train, float) else amount
+        who = "image per person trains" if train == 1 else "images per person train"
+        times = f" {self.repeats} times" * (self.repeats > 1)
         return {
-            "random": f"{amount} images per person train, drawn at random {self.repeats} times",
-            "first": f"the first {amount} images per person train",
+            "random": f"{amount} {who}, drawn at random{times}",
+            "first": f"the first {who}" if train == 1 else f"the first {amount} {who}",
             "odd-even": "each person's odd-numbered images train",
-            "given": "the split that came with the data",
+            "given": "the data's own split is used",
         }[self.kind]
-
-
-def manageable(faces: Faces) -> Faces:
-    """A large set, cut to its first people and their first images."""
-    if len(faces) <= MOST_IMAGES and (len(faces.people) <= MOST_PEOPLE or faces.counts.max() == 1):
-        return faces
-    if faces.counts.max() == 1:
-        return faces.subset(people=MOST_IMAGES)
-    people = min(len(faces.people), MOST_PEOPLE)
-    return faces.subset(people, min(MOST_IMAGES // people, int(faces.counts.max())))

@@ -5,7 +5,8 @@ import json
 import os
 import re
 import tomllib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
@@ -14,6 +15,22 @@ from typing import Any
 SPLITS = ("random", "first", "odd-even", "given")
 LAYOUTS = ("book", "article", "two-column")
 Rule = tuple[Callable[[Any], Any], str]
+
+
+class Mistake(ValueError):
+    """A mistake in lab.toml, or in the data that it names. A notebook shows just the message."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]
+
+
+@contextmanager
+def briefly(prefix: str = "") -> Iterator[None]:
+    """Raise any refusal as a Mistake."""
+    try:
+        yield
+    except (ValueError, OSError) as error:
+        raise Mistake(f"{prefix}{error}") from None
 
 
 def whole(value: Any, least: int = 1) -> bool:
@@ -111,9 +128,9 @@ def data_set(entry: Any, reading: dict[str, Any], file: Path) -> dict[str, Any]:
     entry = checked(entry if isinstance(entry, dict) else {"path": entry}, SET, f"{file}, in data")
     if not entry.get("path"):
         raise ValueError(f'{file}: each set in data needs a path, such as path = "faces.zip".')
-    path = file.parent / Path(entry["path"]).expanduser()
+    path = file.parent / os.path.expanduser(entry["path"])
     if split_file := (reading | entry).get("split_file"):
-        entry["split_file"] = file.parent / Path(split_file).expanduser()
+        entry["split_file"] = file.parent / os.path.expanduser(split_file)
     if path.exists():
         return reading | entry | {"path": path}
     if entry["path"].upper() == "ORL":
@@ -121,6 +138,7 @@ def data_set(entry: Any, reading: dict[str, Any], file: Path) -> dict[str, Any]:
     raise ValueError(f"The data set {path} does not exist. Check data in {file.name}, or --data.")
 
 
+@briefly()
 def read(path: Path | None = None, data: Sequence[str] = ()) -> Settings:
     """The settings in `path`, $FACELAB_SETTINGS or ./lab.toml; `data` replaces their data sets."""
     named = path or os.environ.get("FACELAB_SETTINGS")
@@ -137,7 +155,7 @@ def read(path: Path | None = None, data: Sequence[str] = ()) -> Settings:
             if (at := re.search(r"line (\d+)", str(error)))
             else ""
         )
-        raise ValueError(f"{file}: {error}: {line.strip()}\n{hint}") from error
+        raise ValueError(f"{file}: {error}: {line.strip()}. {hint}") from error
     reading = {key: values.pop(key) for key in READING if key in values}
     given = [
         str(Path(p).absolute()) for p in data or json.loads(os.environ.get("FACELAB_DATA", "[]"))

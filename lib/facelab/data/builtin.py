@@ -40,6 +40,7 @@ def orl() -> Faces:
         np.repeat(np.arange(1, 41), 10),
         name="ORL",
         files=files,
+        person_from="the folder that holds each image",
         credit="The ORL faces were taken at the Olivetti Research Laboratory, later AT&T "
         "Laboratories Cambridge (Samaria and Harter, 1994).",
     )

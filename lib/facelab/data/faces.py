@@ -1,7 +1,7 @@
 """A set of faces: grey images of one size, and whose they are."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from hashlib import sha256
 from typing import Any
@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .resize import Size, resize
+
+Shots = int | Sequence[int] | None
 
 
 def natural(name: str) -> tuple[list[Any], str]:
@@ -33,8 +35,9 @@ class Faces:
     """Images (n, h, w) in [0, 1] and labels (n,), ordered by person and otherwise as given.
 
     uint8 images are divided by 255. Without labels, all images share the label 1.
-    `files` names each image, `left_out` holds (file, reason) for files that were not used, and
-    `given_split` is the (train, test) indices that came with the data.
+    `files` names each image, and `given_split` is the (train, test) indices that came with the
+    data. A reader also sets `left_out`, pairs of (file, reason); `unused`, how many images each of
+    those holds; `person_from`, the field that names the person; and `notes` for the user.
     """
 
     def __init__(
@@ -47,6 +50,9 @@ class Faces:
         left_out: Sequence[tuple[str, str]] = (),
         given_split: Sequence[ArrayLike] | None = None,
         credit: str = "",
+        unused: Mapping[str, int] | None = None,
+        person_from: str = "",
+        notes: Sequence[str] = (),
     ) -> None:
         images = _checked_images(images)
         self.labelled = labels is not None
@@ -65,6 +71,7 @@ class Faces:
         self.people: np.ndarray = self.labels[starts]
         self.counts: np.ndarray = counts
         self.name, self.credit, self.left_out = name, credit, list(left_out)
+        self.unused, self.person_from, self.notes = dict(unused or {}), person_from, list(notes)
         self.files = None if files is None else [files[i] for i in order]
         self.given_split = _follow(given_split, order)
 
@@ -77,6 +84,11 @@ class Faces:
     def shape(self) -> tuple[int, int]:
         """(height, width) of one image."""
         return self.images.shape[1], self.images.shape[2]
+
+    @property
+    def shots(self) -> np.ndarray:
+        """Each image's place among its person's, from 0: (n,)."""
+        return np.concatenate([np.arange(count) for count in self.counts])
 
     @cached_property
     def duplicates(self) -> list[tuple[int, ...]]:
@@ -102,32 +114,33 @@ class Faces:
         """The same faces at (height, width), or shrunk to at most `size` pixels each."""
         return self._with(resize(self.images, size), np.arange(len(self)))
 
-    def subset(
-        self, people: int | None = None, shots: int | Sequence[int] | None = None
-    ) -> "Faces":
+    def subset(self, people: int | None = None, shots: Shots = None) -> "Faces":
         """The first `people`, and of each the first `shots` or those at the listed 1-based places.
 
-        A person with fewer images keeps those that there are.
+        Listed shots come in the list's order. A person with fewer images keeps what there is.
         """
-        people = len(self.people) if people is None else people
-        shots = int(self.counts.max()) if shots is None else shots
-        if not 1 <= people <= len(self.people):
+        return self[self.places(people, shots)]
+
+    def places(self, people: int | None = None, shots: Shots = None) -> np.ndarray:
+        """The indices of `subset(people, shots)`."""
+        if people is not None and not 1 <= people <= len(self.people):
             raise ValueError(f"people = {people}, but {self.name} allows 1 to {len(self.people)}.")
-        most, asked = self.counts.max(), np.atleast_1d(shots)
-        if not (asked.size and np.isin(asked, np.arange(1, most + 1)).all()):
-            raise ValueError(f"shots = {shots}, but {self.name} allows 1 to {most}.")
-        place = np.concatenate([np.arange(1, count + 1) for count in self.counts[:people]])
-        return self[np.flatnonzero(np.isin(place, asked) if np.ndim(shots) else place <= asked)]
+        most = self.counts.max()
+        asked = np.atleast_1d(most if shots is None else shots)
+        if not 0 < len(asked) == len(set(asked) & set(range(1, most + 1))):
+            raise ValueError(f"shots = {shots}, but {self.name} allows 1 to {most}, once each.")
+        asked = asked.astype(int) - 1 if np.ndim(shots) else np.arange(int(asked[0]))
+        own = zip(np.cumsum(self.counts) - self.counts, self.counts[:people])
+        return np.concatenate([start + asked[asked < count] for start, count in own])
 
     def _with(self, images: np.ndarray, keep: np.ndarray) -> "Faces":
+        same = "name", "left_out", "credit", "unused", "person_from", "notes"
         return Faces(
             images,
             self.labels[keep] if self.labelled else None,
-            name=self.name,
             files=None if self.files is None else [self.files[i] for i in keep],
-            left_out=self.left_out,
             given_split=_follow(self.given_split, keep),
-            credit=self.credit,
+            **{key: getattr(self, key) for key in same},
         )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from os import PathLike
+from os.path import expanduser
 from pathlib import Path
 
 import numpy as np
@@ -55,7 +56,7 @@ def load_faces(
             raise ValueError("The built-in faces take no option but size: give a path to yours.")
         return orl() if size is None else orl().resized(size)
 
-    path = Path(path).expanduser().absolute()
+    path = Path(expanduser(path)).absolute()
     if crop and per_person:
         raise ValueError("crop may leave photos out, so per_person cannot count them: use pattern.")
     if not path.exists():
@@ -90,7 +91,7 @@ def load_faces(
     if used and (shape or split_file):
         raise ValueError(f"{name} holds image files, but shape and split_file are for arrays.")
     if split_file:
-        source = Path(split_file).expanduser()
+        source = Path(expanduser(split_file))
         split = read_split(source.name, stored.read_arrays(source), len(images))
     if per_person is not None:
         if per_person < 1 or len(images) % per_person:
