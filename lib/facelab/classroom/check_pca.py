@@ -1,5 +1,6 @@
 """Test a student's own PCA, by comparing it with the right answer and the usual wrong ones."""
 
+import dis
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 
 K = 3
+UNANSWERED, NOTHING = "Not answered yet.", "It returns nothing: end with return, not with print."
 SWAPPED = "Rows and columns are swapped: "
 UNKNOWN = "These are not the principal components. Check that each u satisfies S u = lambda u."
 
@@ -23,6 +25,11 @@ class Verdict:
 
     def __repr__(self) -> str:
         return self.message
+
+
+def untouched(function: Callable) -> bool:
+    """Whether this is still a stub, which reads no variable."""
+    return not any("FAST" in op.opname or "GLOBAL" in op.opname for op in dis.Bytecode(function))
 
 
 def axes(M: np.ndarray) -> np.ndarray:
@@ -87,7 +94,7 @@ def check_pca(function: Callable[[np.ndarray, int], Any]) -> Verdict:
             try:
                 U = function(X.copy(), K)
                 if U is None:
-                    return Verdict(False, "Not answered yet.")
+                    return Verdict(False, UNANSWERED if untouched(function) else NOTHING)
                 faults.append(diagnose(np.real(U).astype(float), X))
             except Exception as error:
                 faults.append(f"On X of shape {X.shape} it failed with {error!r}.")
