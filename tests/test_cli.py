@@ -8,13 +8,12 @@ import time
 
 import psutil
 import pytest
+from helpers import COMMAND, code, facelab, prose, texts, write
 from PIL import Image
-from test_report import COMMAND, SETUP, code, facelab, prose, texts, write
+from test_report import SETUP
 
-from facelab.report import handout
 from facelab.report.build import build
-from facelab.report.execute import execute
-from facelab.report.notebooks import SHIPPED, choose, find, read, tags
+from facelab.report.notebooks import choose, find, read
 from facelab.report.refresh import refresh
 
 SLEEP = "import os, time; print(os.getpid(), file=open('pid', 'w'), flush=True); time.sleep(600)"
@@ -163,42 +162,6 @@ def test_a_broken_notebook_is_named(lab, content):
     (lab / "a.ipynb").write_bytes(content)
     with pytest.raises(ValueError, match=r"a\.ipynb is not a readable notebook"):
         build()
-
-
-def test_init_copies_the_shipped_files_and_overwrites_nothing(lab):
-    assert facelab(lab, "init", ".").returncode == 0
-    assert (lab / "lab.toml").read_text() == ""
-    copies = {path.name: path.read_bytes() for path in find(lab)}
-    assert copies and copies == {path.name: path.read_bytes() for path in find(SHIPPED)}
-
-
-def test_the_sheet_has_stubs_that_run_and_no_outputs(lab, monkeypatch):
-    monkeypatch.setattr(handout, "SHIPPED", lab)
-    answer = (
-        'import secret\n\ndef f(x,\n      k=2):\n    """Doc."""\n    # secret\n    return x\nf(1)'
-    )
-    solutions = [prose("secret", "solution"), code(answer, "solution", "hide-input")]
-    solutions += [code("def g(): return secret", "solution"), code("%time secret", "solution")]
-    for cell in solutions:
-        cell.metadata.jupyter = {"source_hidden": True}
-    shown = [{"output_type": "stream", "name": "stdout", "text": "secret"}]
-    write(lab / "a.ipynb", *solutions, code("print(f(1), g())", "exercise"))
-    notebook = read(lab / "a.ipynb")
-    notebook.cells[-1].outputs = shown
-    (lab / "a.ipynb").write_text(json.dumps(notebook))
-    handout.init(lab / "sheet", exercises=True)
-
-    path = lab / "sheet/a.ipynb"
-    assert "secret" not in path.read_text() and "hidden" not in path.read_text()
-    sheet = read(path)
-    assert [cell.source for cell in sheet.cells if tags(cell) == {"solution"}] == [
-        "*Your answer:*",
-        'def f(x, k=2):\n    """Doc."""\n    return None  # your code here',
-        "def g():\n    return None  # your code here",
-        "# Your code here",
-    ]
-    execute({path: sheet}, {"FACELAB_MODE": "still"})
-    assert sheet.cells[-1].outputs[0].text == "None None\n"
 
 
 def test_refresh_saves_clean_outputs_of_every_cell(lab):

@@ -6,17 +6,14 @@ The tests named test_finished_* also check the report in $FACELAB_REPORT, when t
 import json
 import os
 import re
-import subprocess
-import sys
 from base64 import b64decode, b64encode
-from html.parser import HTMLParser
 from io import BytesIO
 from pathlib import Path
 
-import nbformat
 import pytest
 from fontTools.ttLib import TTFont
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+from helpers import code, facelab, prose, squeeze, texts, write
+from nbformat.v4 import new_notebook, new_output
 from PIL import Image
 from pypdf import PdfReader
 
@@ -25,7 +22,6 @@ from facelab.report.parts import MIME, Files
 
 AWKWARD = r"""=A <b> $x$ #1 *y* | _z_ \n @r -- "q" // ~"""
 ESCAPED = "".join(mark if mark.isalnum() or mark == " " else f"&#{ord(mark)};" for mark in AWKWARD)
-COMMAND = [sys.executable, "-m", "facelab"]
 SETUP = f"""
 import base64, io
 from IPython.display import Markdown, display
@@ -46,42 +42,6 @@ def figure(name, caption="A caption.", shade=0, **more):
 def table(name, markdown="| K | Error |\\n|---|--:|\\n| 10 | 4.25 |"):
     show(kind="table", name=name, caption="Errors.", markdown=markdown, csv="é,1\\r\\n", latex="T")
 """
-
-
-def prose(source, *tags, **more):
-    return new_markdown_cell(source, metadata={"tags": list(tags)}, **more)
-
-
-def code(source, *tags, **more):
-    return new_code_cell(source, metadata={"tags": list(tags)}, **more)
-
-
-def write(path, *cells, **metadata):
-    nbformat.write(new_notebook(cells=list(cells), metadata=metadata), path)
-
-
-def facelab(folder, *arguments, **env):
-    options = {"cwd": folder, "env": os.environ | env, "capture_output": True, "text": True}
-    return subprocess.run([*COMMAND, *map(str, arguments)], **options)
-
-
-def squeeze(text):
-    return "".join(text.split())
-
-
-class Words(HTMLParser):
-    text = ""
-
-    def handle_data(self, data):
-        self.text += data
-
-
-def texts(folder):
-    """What a reader sees in the HTML and in the PDF, without white space."""
-    page, words = (folder / "report.html").read_text(encoding="utf-8"), Words()
-    words.feed(re.sub(r"(?s)<(script|style|annotation)\b.*?</\1>", "", page))
-    pdf = "".join(page.extract_text() for page in PdfReader(folder / "report.pdf").pages)
-    return squeeze(words.text), squeeze(pdf)
 
 
 def typeset(folder, *cells, shown="teaching"):

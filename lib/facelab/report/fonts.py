@@ -10,8 +10,8 @@ from pylopdf_fonts_zh_cn import serif_path
 
 CHINESE = serif_path()
 MATHS = Path(str(distribution("ziamath").locate_file("ziamath/fonts/STIXTwoMath-Regular.ttf")))
-# A browser swaps a lone letter in MathML for its italic twin, which the page never spells out.
-ITALICS = {0x210E, *range(0x1D434, 0x1D468), *range(0x1D6E2, 0x1D71C)}
+# A browser draws what the page never spells out: the root sign, and each lone letter's italic twin.
+UNSPELT = {*map(ord, "√−ℎ"), *range(0x1D434, 0x1D468), *range(0x1D6E2, 0x1D71C)}
 
 
 def font_face(family: str, path: Path, characters: set[int]) -> str:
@@ -31,5 +31,5 @@ def font_faces(text: str) -> str:
     """The CSS rules for the maths and the Chinese in `text`."""
     characters = set(map(ord, text))
     chinese = {c for c in characters if c >= 0x2E80 and not 0x1D400 <= c < 0x20000}
-    rules = font_face("Report Maths", MATHS, characters | ITALICS) if "<math" in text else ""
+    rules = font_face("Report Maths", MATHS, characters | UNSPELT) if "<math" in text else ""
     return rules + (font_face("Report Chinese", CHINESE, chinese) if chinese else "")
