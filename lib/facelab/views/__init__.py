@@ -1,9 +1,10 @@
 """Pictures, tables and computed sentences. Views draw what they are handed."""
 
-from .figures import figure, space
-from .images import flow, gallery, thumbnails
-from .plots import bars, curves, heatmap, histograms, points, segments
-from .results import accuracy, slices
+from .figures import figure
+from .images import gallery, thumbnails
+from .results import accuracy, confusion
 from .sliders import slider
+from .space import space
+from .style import literal, palette
 from .tables import table, to_csv, to_latex
-from .text import check, listed, plain, say, spread, versus
+from .text import counted, listed, plain, say, spread

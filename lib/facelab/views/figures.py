@@ -1,19 +1,48 @@
-"""Show a picture with its caption, in the form that JupyterLab or the report needs."""
+"""Show a figure with its caption, in the form that JupyterLab or the report needs."""
 
 import html
 from base64 import b64encode
 from io import BytesIO
 from typing import Any
 
+import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib.figure import Figure, SubplotParams
 from PIL import Image
 
-from .canvas import Canvas, Picture
-from .plots import PALETTE, points
-from .tables import REPORT
-from .text import mode, publish, say, unmarked
+from .text import REPORT, in_language, mode, publish, say, unmarked
 
 SCREEN, PRINT = 110, 200  # dots per inch
+
+
+def figure_of(drawing: Any) -> Figure:
+    """The Figure of a Figure, an Axes, an array of Axes, an artist or a seaborn grid."""
+    if isinstance(drawing, np.ndarray | list | tuple):
+        figures = {figure_of(part) for part in np.array(drawing, dtype=object).flat}
+        if len(figures) == 1:
+            return figures.pop()
+        raise ValueError("Give one figure: make it with plt.subplots, and pass ax= to each plot.")
+    if not hasattr(drawing, "figure"):
+        raise ValueError(f"Give a matplotlib Figure or Axes, not {type(drawing).__name__}.")
+    return plt.gcf() if drawing is plt else drawing.figure.figure  # the second leaves a subfigure
+
+
+def tidy(figure: Figure) -> None:
+    """Keep labels from overlapping, unless the figure's maker has seen to its layout."""
+    untouched = vars(figure.subplotpars) == vars(SubplotParams()) and not figure.get_layout_engine()
+    if untouched and all(ax.get_subplotspec() for ax in figure.axes):
+        figure.tight_layout(pad=0.5, w_pad=1.2, h_pad=1)
+
+
+def rendered(figure: Figure, dpi: int) -> Image.Image:
+    plt.close(figure)  # or the notebook would show it again
+    tidy(figure)
+    file, raw = BytesIO(), {"compress_level": 0}
+    figure.savefig(
+        file, format="png", dpi=dpi, bbox_inches="tight", pad_inches=0.04, pil_kwargs=raw
+    )
+    image = Image.open(file).convert("RGBA")
+    return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
 
 
 def encoded(image: Image.Image, kind: str, **options: Any) -> bytes:
@@ -25,60 +54,22 @@ def still_dpi() -> int:
     return PRINT if mode() == "report" else SCREEN
 
 
-def show(name: str, caption: str, still: Image.Image, live: dict, report: dict) -> None:
-    """Publish a still, with whatever else JupyterLab (`live`) or the `report` can use."""
-    caption, alt = " ".join(caption.split()), unmarked(caption)
-    png = b64encode(encoded(still, "png", compress_level=3)).decode()
+def show(name: str, caption: str, still: Image.Image, live: Any = (), **report: Any) -> None:
+    """Publish a still, after any `live` outputs in JupyterLab, or with more for the `report`."""
+    caption, alt, dpi = " ".join(caption.split()), unmarked(caption), still_dpi()
+    png = b64encode(encoded(still, "png", compress_level=3, dpi=(dpi, dpi))).decode()
     if mode() == "report":
         about = {"kind": "figure", "name": name, "caption": caption, "alt": alt}
-        return publish({REPORT: about | {"png": png} | report})
-    # A saved slider falls back on its still; but given one, plotly would show only that.
-    still_too = {} if "plotly" in report and mode() == "live" else {"image/png": png}
-    publish({"text/plain": alt} | still_too | (live if mode() == "live" else {}))
-    at = f" Shown at {report['at']}." if "at" in report and mode() == "still" else ""
-    say(f'<a id="fig-{name}"></a>**Figure.** {caption}{at}')
+        return publish({REPORT: about | {"png": png, "width": still.width / dpi} | report})
+    say(f'<a id="fig-{html.escape(name)}"></a>')  # first, so that a link lands above the picture
+    for output in live if mode() == "live" else ():
+        publish(output)
+    if not (mode() == "live" and "plotly" in report):
+        publish({"text/plain": alt, "image/png": png})
+    at = in_language("Shown at {}.").format(report["at"]) if "at" in report and not live else ""
+    say(f"**{in_language('Figure')}.** {caption} {at}")
 
 
-def figure(name: str, caption: str, picture: Picture) -> None:
-    """Show a panel, a tuple of panels side by side, or a list of such rows."""
-    show(name, caption, Canvas(picture, still_dpi()).draw(picture), {}, {})
-
-
-def space(name: str, caption: str, clouds: dict[str, tuple[np.ndarray, np.ndarray]]) -> None:
-    """Labelled points (n, 3) that turn with the mouse, with a menu to choose among the clouds."""
-
-    def text(label: Any) -> str:
-        return html.escape(str(label), quote=False).replace("$", "&#36;").replace("%", "&#37;")
-
-    traces, owners = [], []
-    for number, (xyz, labels) in enumerate(clouds.values()):
-        for i, label in enumerate(dict.fromkeys(labels.tolist())):
-            shape = ["circle", "square", "diamond"][i // 8 % 3]
-            trace = {
-                "type": "scatter3d",
-                "mode": "markers",
-                "name": text(label),
-                "hoverinfo": "name",
-            }
-            trace |= dict(zip("xyz", xyz[labels == label].T.round(3).tolist()))
-            marker = {"size": 3.5, "color": PALETTE[i % 8], "symbol": shape}
-            traces.append(trace | {"marker": marker, "visible": number == 0})
-            owners.append(number)
-    buttons = [
-        {"label": text(title), "method": "restyle", "args": [{"visible": [o == i for o in owners]}]}
-        for i, title in enumerate(clouds)
-    ]
-    layout = {
-        "scene": {f"{a}axis": {"title": {"text": f"Component {i}"}} for i, a in enumerate("xyz", 1)}
-        | {"camera": {"eye": {"x": 1.7, "y": 1.7, "z": 1.1}}},
-        "updatemenus": [{"buttons": buttons, "x": 0, "xanchor": "left", "y": 1, "yanchor": "top"}],
-        "margin": dict.fromkeys("lrtb", 0),
-        "height": 440,
-    }
-    plot = {"data": traces, "layout": layout}
-    axes = {f"{a}label": f"Component {i}" for i, a in enumerate("xyz", 1)}
-    row = tuple(
-        points(*cloud, title=title, legend=False, **axes) for title, cloud in clouds.items()
-    )
-    still = Canvas(row, still_dpi()).draw(row)
-    show(name, caption, still, {"application/vnd.plotly.v1+json": plot}, {"plotly": plot})
+def figure(name: str, caption: str, figure: Any) -> None:
+    """Show a matplotlib Figure or Axes, or a seaborn grid, as a numbered figure."""
+    show(name, caption, rendered(figure_of(figure), still_dpi()))

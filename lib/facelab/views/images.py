@@ -1,132 +1,113 @@
-"""Plots made of pictures: galleries, thumbnail maps and the flow chart."""
+"""Plots made of pictures: galleries, and maps of thumbnails."""
 
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Iterable
 from typing import Any
+from unicodedata import east_asian_width
 
+import matplotlib.pyplot as plt
 import numpy as np
-from matplotlib import colormaps
-from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from PIL import Image
 
-from .canvas import WIDTH, Panel
-from .plots import BLUE
+from .style import WIDTH
 
-GREYS = np.repeat(np.arange(256, dtype=np.uint8)[:, None], 3, axis=1)
-SIGNED = colormaps["RdBu_r"](np.arange(256), bytes=True)[:, :3]
+LETTER, LINE = 0.062, 0.135  # inches that a letter and a line take, at 8 points
 
 
-def coloured(image: np.ndarray, signed: bool, size: tuple[int, int]) -> Image.Image:
-    """Black at 0 and white at 1; or, if signed, blue below zero and red above."""
-    if signed:
-        image = 0.5 + 0.5 * image / (np.abs(image).max() or 1)
-    levels = Image.fromarray((np.clip(image, 0, 1) * 255 + 0.5).astype(np.uint8))
-    coarse = size[0] > 4 * levels.width  # then the pixels themselves are worth seeing
-    levels = levels.resize(size, Image.Resampling.NEAREST if coarse else Image.Resampling.BICUBIC)
-    levels.putpalette((SIGNED if signed else GREYS).tobytes())
-    return levels
+def coloured(
+    image: Any, signed: bool = False, cmap: Any = None, limits: Any = (0, 1)
+) -> np.ndarray:
+    """RGBA: black at 0 and white at 1; or, if signed, blue below zero and red above."""
+    low, high = np.array([-1, 1]) * (np.abs(image).max() or 1) if signed else limits
+    image = image / 255 if image.dtype == np.uint8 else image
+    colours = plt.get_cmap(cmap or ("RdBu_r" if signed else "gray"))
+    return colours((image - low) / (high - low), bytes=True)
 
 
-def paste(ax: Any, images: Any, corners: Any, size: tuple[int, int], signed: Any) -> None:
-    """Put images on the axes, with top left corners given in the axes' own pixels."""
-    sheet = Image.new("RGBA", (round(ax.bbox.width), round(ax.bbox.height)))
-    for image, (x, y), sign in zip(images, corners, np.broadcast_to(signed, len(images))):
-        if image is not None:
-            sheet.paste(coloured(image, sign, size), (round(x), round(y)))
-    ax.add_artist(Pixels(np.asarray(sheet)))
-
-
-class Pixels(Artist):
-    """An image already at the size of its axes: several times quicker than imshow."""
-
-    def __init__(self, rgba: np.ndarray) -> None:
-        super().__init__()
-        self.rgba = rgba
-
-    def draw(self, renderer: Any) -> None:
-        box = self.axes.bbox  # type: ignore[union-attr]
-        renderer.draw_image(renderer.new_gc(), round(box.x0), round(box.y0), self.rgba[::-1].copy())
+def wrapped(name: Any, letters: float) -> str:
+    """A name on up to three lines of so many letters, of which a Chinese character takes two."""
+    text = str(name)
+    wide = 1 + np.mean([east_asian_width(letter) in "WF" for letter in text or " "])
+    style: Any = {"width": max(3, int(letters / wide)), "max_lines": 3, "placeholder": "…"}
+    return "\n".join(textwrap.fill(line, **style) for line in text.split("\n"))
 
 
 def gallery(
     images: Any,
-    titles: Sequence[Any] = (),
+    titles: Iterable[Any] = (),
     columns: int | None = None,
-    rows: Sequence[Any] = (),
+    rows: Iterable[Any] = (),
     signed: Any = False,
     size: float = 1.5,
-) -> Panel:
-    """Images (n, h, w) in a grid, each at most `size` inches tall; None leaves a gap.
+    ax: Axes | None = None,
+    **imshow: Any,
+) -> Axes:
+    """Images (n, h, w) in a grid, on a fixed grey scale. None leaves a gap.
 
     `titles` go above the first images and `rows` beside the rows. `signed` is one flag, or one
-    for each image.
+    for each image. On a new figure, an image is at most `size` inches tall.
     """
-    h, w = next(image for image in images if image is not None).shape
-    columns = columns or len(images)
-    down = -(-len(images) // columns)
-    titles, rows = [str(title) for title in titles], [str(row) for row in rows]
-    longest = max((len(line) for row in rows for line in row.split("\n")), default=0)
-    left = 0.05 + (0.1 + 0.065 * longest) * bool(rows)
-    line = 0.06 + 0.135 * max((title.count("\n") + 1 for title in titles), default=0)
-    gap = line if len(titles) > columns else 0.04
-    tall = min(size, 6.5 / down, ((WIDTH - left - 0.1) / columns - 0.04) * h / w)  # all in inches
-    pitch = np.array([tall * w / h + 0.04, tall + gap])
-    width, height = columns * pitch[0] - 0.04, down * pitch[1] - gap
-    corners = np.array([divmod(i, columns)[::-1] for i in range(len(images))]) * pitch
-    fits = int(pitch[0] / 0.062)
+    shapes = [np.shape(image) for image in images if image is not None]
+    if {len(shape) for shape in shapes} != {2}:
+        raise ValueError("gallery takes images (n, h, w): use rows.reshape(-1, *faces.shape).")
+    h, w = np.max(shapes, axis=0) * -(-48 // max(shapes)[0])  # tiny images show their pixels
+    columns = columns or min(len(images), 10)
+    down, rows = -(-len(images) // columns), [wrapped(row, 14) for row in rows]
+    left = max((0.1 + LETTER * len(line) for row in rows for line in row.split("\n")), default=0)
+    room = (
+        (WIDTH, 6.5)
+        if ax is None
+        else ax.get_position(True).size * ax.figure.bbox.size / ax.figure.dpi
+    )
+    inch = max(1.05 * w * columns / (room[0] - left), h * down / room[1], h / size * (ax is None))
+    titles, fits = list(map(str, titles)), 1.05 * w / inch / LETTER  # `inch` is in pixels
+    points = 8 if all(len(word) <= fits for title in titles for word in title.split()) else 6.5
+    titles = [wrapped(title, fits * 8 / points) for title in titles]
+    top = round(inch * max((0.05 + LINE * (t.count("\n") + 1) for t in titles), default=0))
+    across, apart = round(1.05 * w), h + (top if len(titles) > columns else round(0.05 * w))
 
-    def draw(ax: Any) -> None:
-        scale = ax.bbox.width / width
-        paste(
-            ax, images, corners * scale, (round(tall * w / h * scale), round(tall * scale)), signed
+    sheet = np.full(((down - 1) * apart + h, (columns - 1) * across + w, 4), 255, np.uint8)
+    scale = {
+        "cmap": imshow.pop("cmap", None),
+        "limits": (imshow.pop("vmin", 0), imshow.pop("vmax", 1)),
+    }
+    for i, (image, sign) in enumerate(zip(images, np.broadcast_to(signed, len(images)))):
+        if image is not None:
+            tile = Image.fromarray(coloured(np.asarray(image), sign, **scale))
+            y, x = i // columns * apart, i % columns * across
+            sheet[y : y + h, x : x + w] = tile.resize((w, h), Image.Resampling.NEAREST)
+    if ax is None:
+        inches = (sheet.shape[1] / inch + left, (len(sheet) + top) / inch)
+        ax = plt.figure(figsize=inches).add_axes((0, 0, 1, 1))
+    ax.imshow(sheet, interpolation=imshow.pop("interpolation", "bilinear"), **imshow)
+    ax.set(xlim=(-left * inch - 1, sheet.shape[1]), ylim=(len(sheet), -top - 1))
+    ax.set_axis_off()
+    for i, title in enumerate(titles):
+        x, y = i % columns * across + w / 2, i // columns * apart - 0.03 * inch
+        ax.text(x, y, title, ha="center", va="bottom", size=points, parse_math=False)
+    for i, row in enumerate(rows):
+        ax.text(
+            -0.06 * inch, i * apart + h / 2, row, ha="right", va="center", size=8, parse_math=False
         )
-        for title, (x, y) in zip(titles, corners):
-            longest = max(map(len, title.split("\n")))
-            points = 8 * min(1, fits / max(longest, 1))  # a long name is set smaller, not cut
-            ax.text(x + tall * w / h / 2, y - 0.03, title, ha="center", va="bottom", size=points)
-        for i, row in enumerate(rows):
-            ax.text(-0.06, i * pitch[1] + tall / 2, row, ha="right", va="center", size=8)
-
-    axes = {"bare": True, "xlim": (0, width), "ylim": (height, 0)}
-    return Panel(draw, axes, {}, "", width / height, (left, 0.08, 0.05, line), height)
+    return ax
 
 
-def thumbnails(xy: np.ndarray, images: np.ndarray, **axes: Any) -> Panel:
+def thumbnails(xy: Any, images: Any, ax: Axes | None = None, **axes: Any) -> Axes:
     """Each image (n, h, w) at its point (n, 2), leaving out those that would overlap."""
-    h, w = images.shape[1:]
-    pad = 0.07 * np.ptp(xy, axis=0)
+    ax = ax or plt.subplots(figsize=(5.5, 3.4))[1]
+    xy, shape = np.asarray(xy), np.array(np.shape(images[0])[::-1])
+    pad = 0.08 * np.ptp(xy, axis=0)
     low, high = xy.min(axis=0) - pad, xy.max(axis=0) + pad
-
-    def draw(ax: Any) -> None:
-        size = np.array([w, h]) * 0.3 * ax.figure.dpi / max(h, w)
-        corners = (
-            (xy - low) / (high - low) * [1, -1] * ax.bbox.size + [0, ax.bbox.height] - size / 2
-        )
-        shown = [0]
-        for i, corner in enumerate(corners):
-            if (np.abs(corners[shown] - corner) > size).any(axis=1).all():
-                shown.append(i)
-        paste(ax, images[shown], corners[shown], (round(size[0]), round(size[1])), False)
-
-    axes |= {"xlim": (low[0], high[0]), "ylim": (low[1], high[1])}
-    return Panel(draw, axes, ratio=1.6, tallest=3.6)
-
-
-def flow(boxes: dict[str, tuple[float, float]], arrows: Sequence[tuple[int, int]]) -> Panel:
-    """Boxes at (column, row), joined by arrows between the boxes of those numbers."""
-    places = list(boxes.values())
-    columns, rows = np.max(places, axis=0) + 1
-    box = {"boxstyle": "round,pad=0.5", "facecolor": "#E6F1F8", "edgecolor": BLUE}
-
-    def draw(ax: Any) -> None:
-        texts = [
-            ax.text(*at, text, ha="center", va="center", size=8, bbox=box)
-            for text, at in boxes.items()
-        ]
-        for a, b in arrows:
-            ends = {"patchA": texts[a].get_bbox_patch(), "patchB": texts[b].get_bbox_patch()}
-            ax.annotate(
-                "", places[b], places[a], arrowprops={"arrowstyle": "-|>", "color": BLUE, **ends}
-            )
-
-    axes = {"bare": True, "xlim": (-0.5, columns - 0.5), "ylim": (rows - 0.5, -0.5)}
-    return Panel(draw, axes, ratio=WIDTH / (0.85 * rows), margins=(0, 0, 0, 0))
+    room = (np.array(ax.bbox.size) * 240 / ax.figure.dpi).astype(int)
+    size = (shape * room[1] / 10 / shape.max()).astype(int)
+    corners = ((xy - low) / (high - low) * [1, -1] + [0, 1]) * room - size / 2
+    sheet, shown = Image.new("RGBA", tuple(room)), list[int]()
+    for i, corner in enumerate(corners):
+        if (np.abs(corners[shown] - corner) > size).any(axis=1).all():
+            shown.append(i)
+            tile = Image.fromarray(coloured(np.asarray(images[i]))).resize(tuple(size))
+            sheet.paste(tile, tuple(corner.astype(int)))
+    ax.imshow(sheet, extent=(low[0], high[0], low[1], high[1]), aspect="auto")
+    ax.set(**axes)
+    return ax

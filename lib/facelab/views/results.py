@@ -1,45 +1,83 @@
-"""Accuracy curves from the table that `evaluate` returns."""
+"""Pictures of the table that `evaluate` returns."""
 
-from collections.abc import Callable
 from typing import Any
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
-from .canvas import Panel, Picture
-from .plots import curves
+from ..data.faces import natural
+from .style import literal, palette
+from .text import in_language
 
 NAMES = {"k": "Components K", "n_train": "Training images per person"}
 
 
-def summary(results: pd.DataFrame, by: str, keys: list[str]) -> list[pd.DataFrame]:
-    """Mean and sd over the splits, in %. Raw pixels have no K, so they stand at every K."""
-    raw = results.method.str.startswith("Raw")
-    if not raw.all():
-        levels = results[raw].drop(columns="k").merge(results[~raw].k.drop_duplicates(), "cross")
-        results = pd.concat([results[~raw], levels], ignore_index=True)
-    groups = (100 * results.accuracy).groupby([results[key] for key in [*keys, by]])
-    tables = groups.mean(skipna=False), groups.std(skipna=False)
-    return [t.unstack()[results[by].unique()].rename_axis(index=NAMES) for t in tables]
+def accuracy(
+    results: pd.DataFrame,
+    by: str = "method",
+    ax: Axes | None = None,
+    x: str = "k",
+    legend: bool = True,
+    **plot: Any,
+) -> Axes:
+    """Mean accuracy against `x`, with a band of one sd, for each method or classifier.
 
-
-def accuracy(results: pd.DataFrame, by: str = "method", **options: Any) -> Panel:
-    """Mean accuracy ± sd against K, with a curve for each method or classifier."""
-    mean, sd = summary(results, by, ["k"])
-    return curves(mean, sd, ylabel="Accuracy (%)", **options)
-
-
-def slices(results: pd.DataFrame, by: str = "method") -> Callable[[int, int], Picture]:
-    """For sliders: a function that draws accuracy against K at one train count, and the reverse."""
-    mean, sd = summary(results, by, ["n_train", "k"])
-    axes: Any = {"ylabel": "Accuracy (%)", "ylim": (np.nanmin(mean - sd.fillna(0)) - 2, 101)}
-    most_count, most_k = (1.04 * mean.index.unique(level).max() for level in (0, 1))
-
-    def picture(count: int, K: int) -> Picture:
-        at_count, at_k = (mean.loc[count], sd.loc[count]), (mean.xs(K, level=1), sd.xs(K, level=1))
-        return (
-            curves(*at_count, K, f"Training on {count} each", xlim=(0, most_k), **axes),
-            curves(*at_k, count, f"K = {K}", xlim=(0, most_count), **axes),
+    What has no K, such as raw pixels, is a level line. A K that some split missed is not drawn.
+    """
+    ax = ax or plt.subplots(figsize=(4.6, 2.6))[1]
+    # One curve must not average over different methods or classifiers.
+    keys = [by] + [k for k in ("method", "classifier", "n_train") if k not in (by, x)]
+    columns = {key: results[key].to_numpy() for key in [*keys, x, "accuracy", "swept"]}
+    varying = [columns[key] for key in keys if key == by or len(set(columns[key])) > 1]
+    names = np.array([", ".join(map(str, parts)) for parts in zip(*varying)])
+    reached = ~np.isnan(columns["accuracy"])
+    for name, colour in palette(names.tolist()).items():
+        at, shares, swept = (columns[key][names == name] for key in (x, "accuracy", "swept"))
+        level = x == "k" and not swept.any() and columns["swept"].any()
+        xs = np.sort(
+            pd.unique(columns[x][reached & (columns["swept"] if level else names == name)])
         )
+        if not len(xs):
+            continue
+        runs = [100 * (shares if level else shares[pd.Series(at).isin([value])]) for value in xs]
+        mean, sd = np.array([(run.mean(), run.std(ddof=int(len(run) > 1))) for run in runs]).T
+        xs = np.array(xs.tolist())
+        style: Any = {
+            "color": colour,
+            "marker": "" if level and len(xs) > 1 else "o",
+            "markersize": 3,
+        }
+        (line,) = ax.plot(xs, mean, label=literal(name), **style | plot)
+        if sd.any():
+            ax.fill_between(xs, mean - sd, mean + sd, color=line.get_color(), alpha=0.15, lw=0)
+    ax.set(xlabel=in_language(NAMES.get(x, x)), ylabel=in_language("Accuracy (%)"))
+    if isinstance(locator := ax.xaxis.get_major_locator(), MaxNLocator):
+        locator.set_params(integer=True, steps=[1, 2, 5, 10])
+    if legend and len(set(names)) > 1:
+        ax.legend(loc="lower right")
+    return ax
 
-    return picture
+
+def confusion(true: Any, predicted: Any, ax: Axes | None = None, **imshow: Any) -> Axes:
+    """A row for each true person, showing the share of their images that got each name."""
+    counts = pd.crosstab(np.asarray(true), np.asarray(predicted), normalize="index")
+    people = sorted({*counts.index, *counts.columns}, key=lambda name: natural(str(name)))
+    shares = 100 * counts.reindex(index=people, columns=people, fill_value=0)
+    at = range(0, len(people), -(-len(people) // 40))  # as many names as can be read
+    names = [str(people[i]) for i in at]
+    names = [literal(name if len(name) <= 24 else f"{name[:13]}…{name[-10:]}") for name in names]
+    longest = max(map(len, names))
+    side = max(2.4, 0.1 * len(at)) + 0.055 * longest
+    ax = ax or plt.subplots(figsize=(side + 0.9, side + 0.2))[1]
+    scale: Any = {"cmap": "Blues", "vmin": 0, "vmax": 100}
+    image = ax.imshow(shares, **scale | imshow)
+    size = min(8, 0.9 * 72 * ax.bbox.height / ax.figure.dpi / len(at))
+    ax.set_xticks(at, names, size=size, rotation=90 * (longest * len(at) > 30))
+    ax.set_yticks(at, names, size=size)
+    ax.tick_params(length=2)
+    ax.set(xlabel=in_language("Named as"), ylabel=in_language("True person"))
+    ax.figure.colorbar(image, ax=ax, shrink=0.7, label=in_language("Share of the row (%)"))
+    return ax

@@ -3,81 +3,129 @@
 import inspect
 from base64 import b64encode
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import product
 from math import prod
 from numbers import Real
+from types import FunctionType
 from typing import Any
+from unittest.mock import patch
 
+import matplotlib.pyplot as plt
 import numpy as np
 from PIL import Image
 
-from .canvas import Canvas, Picture, frame
-from .figures import SCREEN, encoded, show, still_dpi
+from .blitter import Blitter
+from .figures import SCREEN, encoded, figure_of, rendered, show, still_dpi
 from .text import mode
 
-MOST_FRAMES = 60
+MOST_BYTES, MOST_FRAMES = 1_000_000, 400  # of one slider, in the HTML report
 WIDGETS: dict[str, list[Any]] = {}  # by name, so that running a cell again frees the old ones
+# A notebook saves the still, but not the widget. So a live widget hides the still that follows
+# it, and a saved notebook hides JupyterLab's complaint that the widget is gone.
+LIVE = "<style>.jp-OutputArea-child:has(.facelab-slider) + div { display: none }</style>"
+SAVED = """<style class="facelab">.jp-OutputArea-child:has(style.facelab),
+.jp-OutputArea-child:has(style.facelab) + div:not(:has(.facelab-slider))
+{ display: none }</style>"""
 
 
 def written(value: Any) -> str:
-    return f"{float(value):.4g}" if isinstance(value, Real) else str(value)
+    return f"{float(value):.4g}" if isinstance(value, Real) and value % 1 else str(value)
+
+
+def frozen(function: Any) -> Callable:
+    """A copy that keeps the notebook's names as they are now, whatever later cells make of them."""
+    names = dict(function.__globals__)
+
+    def copy(old: FunctionType) -> FunctionType:
+        new = FunctionType(old.__code__, names, old.__name__, old.__defaults__, old.__closure__)
+        new.__kwdefaults__ = old.__kwdefaults__
+        return new
+
+    for name, value in names.items():
+        if isinstance(value, FunctionType) and value.__globals__ is function.__globals__:
+            names[name] = copy(value)
+    return copy(function)
 
 
 class Slider:
     """A picture that depends on controls. A position is one index into each control's values."""
 
-    def __init__(self, function: Callable[..., Picture], controls: dict[str, tuple]) -> None:
-        self.function, self.names = function, list(controls)
+    def __init__(self, function: Callable, figure: Any, controls: dict[str, tuple]) -> None:
+        self.function, self.names = frozen(function), list(controls)
         self.labels = [label for label, _ in controls.values()]
         self.values = [list(values) for _, values in controls.values()]
         self.start = [self.default(*control) for control in zip(self.names, self.values)]
-        # Calling both ends now finds errors early, and lets the axes make room for them.
-        self.first = self.picture(self.start)
-        self.ends = [self.picture(at) for at in product(*({0, len(v) - 1} for v in self.values))]
-        self.canvas: Canvas | None = None
+        # Trying the ends now finds errors early, and lets the axes make room for them.
+        ends = [*product(*({0, len(values) - 1} for values in self.values)), self.start]
+        if figure is None:
+            self.blitter = None
+            for position in ends:
+                self.new_figure(position)
+        else:
+            self.blitter = Blitter(figure_of(figure), [partial(self.call, at) for at in ends])
 
     def default(self, name: str, values: list) -> int:
         """The value nearest to the function's default, or else the middle one."""
         wanted = inspect.signature(self.function).parameters[name].default
-        if isinstance(wanted, Real):
-            return int(np.argmin(np.abs(np.array(values) - wanted)))
+        if isinstance(wanted, Real) and all(isinstance(value, Real) for value in values):
+            return int(np.argmin([abs(value - wanted) for value in values]))
         return values.index(wanted) if wanted in values else len(values) // 2
 
-    def picture(self, position: Sequence[int]) -> Picture:
-        return self.function(**{n: v[i] for n, v, i in zip(self.names, self.values, position)})
+    def call(self, position: Sequence[int]) -> Any:
+        with patch.object(plt, "show"):  # a habit that would send each picture to the notebook
+            return self.function(**{n: v[i] for n, v, i in zip(self.names, self.values, position)})
 
-    def draw(self, position: Sequence[int]) -> Image.Image:
-        picture = self.picture(position)
-        if self.canvas is None or self.canvas.frame != frame(picture):
-            self.canvas = Canvas(picture, SCREEN, [self.first, *self.ends])
-        return self.canvas.draw(picture)
+    def new_figure(self, position: Sequence[int]) -> Any:
+        try:
+            drawing = self.call(position)
+            if drawing is None and not plt.get_fignums():
+                raise ValueError("A slider's function makes a figure, or adds to the one given.")
+            return figure_of(plt if drawing is None else drawing)
+        finally:
+            plt.close()
+
+    def draw(self, position: Sequence[int], dpi: int = SCREEN) -> Image.Image:
+        if self.blitter:
+            return self.blitter.draw(partial(self.call, position), dpi)
+        return rendered(self.new_figure(position), dpi)
 
     def frames(self) -> dict[str, Any]:
-        """Every picture on a grid that is coarse enough, and keeps the ends and the start."""
+        """Every picture, or as many as the bytes allow, always with the ends, the start and 0."""
+
+        def frame(position: Sequence[int]) -> bytes:
+            return encoded(self.draw(position), "webp", quality=70, method=0)
+
         counts = [len(values) for values in self.values]
-        while prod(counts) > MOST_FRAMES and max(counts) > 3:
+        most = min(MOST_FRAMES, MOST_BYTES // len(frame(self.start)))
+        while prod(counts) > most and max(counts) > 3:
             counts[int(np.argmax(counts))] -= 1
         grid, sliders = [], []
         for label, values, start, n in zip(self.labels, self.values, self.start, counts):
             kept = np.linspace(0, len(values) - 1, n).round().astype(int)
             if start not in kept:
                 kept[1 + np.argmin(np.abs(kept[1:-1] - start))] = start
-            grid.append(kept.tolist())
-            texts = [written(values[i]) for i in kept]
+            zero = [i for i, value in enumerate(values) if written(value) in ("0", "0.0")]
+            grid.append(sorted({*kept.tolist(), *zero}))
+            texts = [written(values[i]) for i in grid[-1]]
             sliders.append({"label": label, "values": texts, "start": grid[-1].index(start)})
-        images = (encoded(self.draw(at), "webp", quality=70, method=1) for at in product(*grid))
-        return {"sliders": sliders, "frames": [b64encode(image).decode() for image in images]}
+        frames = [b64encode(frame(position)).decode() for position in product(*grid)]
+        return {"sliders": sliders, "frames": frames}
 
     def widgets(self) -> list[Any]:
         """The box to show, then its parts."""
         import ipywidgets as ui
 
-        style = {"style": {"description_width": "14em"}, "layout": {"width": "40em"}}
-        knobs = [
-            ui.SelectionSlider(options=[*map(written, values)], index=i, description=label, **style)
-            for label, values, i in zip(self.labels, self.values, self.start)
-        ]
-        image, problem = ui.Image(format="jpeg", layout={"align_self": "flex-start"}), ui.Label()
+        fit = {"width": "96%", "max_width": "40em"}
+        style = {"style": {"description_width": "12em"}, "layout": fit}
+        knobs = []
+        for label, values, start in zip(self.labels, self.values, self.start):
+            options = [(written(value), i) for i, value in enumerate(values)]
+            knobs.append(
+                ui.SelectionSlider(options=options, value=start, description=label, **style)
+            )
+        image = ui.Image(format="jpeg", layout={"align_self": "flex-start", "max_width": "99%"})
+        problem, hider = ui.Label(), ui.HTML(LIVE, layout={"display": "none"})
 
         # The browser sends no new value until this returns, so stale ones cannot queue up.
         def redraw(change: Any = None) -> None:
@@ -86,34 +134,36 @@ class Slider:
                 image.value, problem.value = encoded(picture, "jpeg", quality=92, subsampling=0), ""
             except Exception as error:  # JupyterLab would hide it, and leave the old picture
                 image.value, problem.value = b"", f"{type(error).__name__}: {error}"
+            problem.layout.display = None if problem.value else "none"
 
         for knob in knobs:
             knob.observe(redraw, "index")
         redraw()
-        return [ui.VBox([*knobs, image, problem]), *knobs, image, problem]
+        box = ui.VBox([*knobs, image, problem, hider])
+        box.add_class("facelab-slider")
+        return [box, *box.children]
 
 
-def slider(name: str, caption: str, **controls: tuple[str, Any]) -> Callable:
-    """Decorate a function that returns a picture. Each control is argument=(label, values)."""
+def slider(name: str, caption: str, figure: Any = None, /, **controls: tuple[str, Any]) -> Callable:
+    """Decorate a function that draws. Each control is argument=(label, values).
 
-    def decorate(function: Callable[..., Picture]) -> Callable[..., Picture]:
-        self = Slider(function, controls)
+    What is on `figure` stands still, and the function adds what moves. With no `figure`, the
+    function makes a new one each time, which is slower.
+    """
+
+    def decorate(function: Callable) -> Callable:
+        self = Slider(function, figure, controls)
         setting = zip(self.labels, self.values, self.start)
-        report = {
-            "at": ", ".join(f"{label} = {written(values[i])}" for label, values, i in setting)
-        }
-        live = {}
+        at = ", ".join(f"{label} = {written(values[i])}" for label, values, i in setting)
+        live = []
         if mode() == "live":
             for widget in WIDGETS.pop(name, []):
                 widget.close()
             WIDGETS[name] = self.widgets()
-            live = WIDGETS[name][0]._repr_mimebundle_() | {"text/plain": name}
-        if mode() == "report":
-            report |= self.frames()
-            still = Canvas(self.first, still_dpi(), self.ends).draw(self.first)
-        else:
-            still = self.draw(self.start)
-        show(name, caption, still, live, report)
+            view = {"model_id": WIDGETS[name][0].model_id, "version_major": 2, "version_minor": 0}
+            live = [{"text/html": SAVED}, {"application/vnd.jupyter.widget-view+json": view}]
+        frames = self.frames() if mode() == "report" else {}
+        show(name, caption, self.draw(self.start, still_dpi()), live, at=at, **frames)
         return function
 
     return decorate
