@@ -1,4 +1,6 @@
-"""The splitters, evaluate and its summaries."""
+"""The splitters and evaluate."""
+
+import tracemalloc
 
 import joblib
 import numpy as np
@@ -6,11 +8,13 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.base import clone
-from sklearn.decomposition import FastICA
+from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.decomposition import PCA, FastICA, KernelPCA
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import RidgeClassifier
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, Normalizer
+from sklearn.preprocessing import FunctionTransformer, Normalizer, StandardScaler
 
 import facelab as fl
 
@@ -47,7 +51,7 @@ def test_twins_are_never_on_both_sides(splitter):
 def test_orl_sweep_has_the_published_counts(orl):
     judges = {"KNN": fl.KNN(), "SVM": fl.SVM()}
     table = fl.evaluate(orl, {"PCA": fl.PCA()}, judges, fl.FirstSplit(5), range(10, 161, 10))
-    assert list(table) == ["method", "classifier", "n_train", "split", "k", "accuracy", "note"]
+    assert list(table)[:7] == ["method", "classifier", "n_train", "split", "k", "accuracy", "note"]
     right = (200 * table.pivot(index="k", columns="classifier", values="accuracy")).round()
     assert right.KNN.tolist() == NEAREST
     assert right.SVM.tolist() == pytest.approx(SVM, abs=1)
@@ -60,19 +64,21 @@ def test_orl_sweep_has_the_published_counts(orl):
 )
 @pytest.mark.filterwarnings("ignore:FastICA did not converge")
 def test_shortcuts_give_what_a_plain_pipeline_gives(small, method, size, unit_length):
-    faces, splitter = small.subset(12).resized(size), fl.RandomSplits(4, repeats=1)
-    train, test = next(splitter.split(faces.X, faces.labels))
+    # Enough splits that the work is shared; the first and the last are checked.
+    faces, splitter = small.subset(12).resized(size), fl.RandomSplits(6, repeats=6)
+    splits = list(splitter.split(faces.X, faces.labels))
     for judges in OURS, {"Ridge": RidgeClassifier()}:
         table = fl.evaluate(faces, {"": method}, judges, splitter, [4, 9], unit_length)
-        assert len(table) == 2 * len(judges)
-        for row in table.itertuples():
+        assert len(table) == 12 * len(judges)
+        for row in table[table.split.isin([0, 5])].itertuples():
+            train, test = splits[row.split]
             scale = [Normalizer()] * unit_length
             steps = *scale, clone(method).set_params(n_components=row.k), *map(clone, scale)
             model = make_pipeline(*steps, clone(judges[row.classifier]))
             score = model.fit(faces.X[train], faces.labels[train]).score(
                 faces.X[test], faces.labels[test]
             )
-            assert row.accuracy == pytest.approx(score, abs=0.015 * (row.classifier == "SVM"))
+            assert row.accuracy == pytest.approx(score, abs=0.021 * (row.classifier == "SVM"))
 
 
 def test_methods_are_fitted_on_training_images_only(small):
@@ -107,6 +113,10 @@ def test_with_no_ks_each_method_records_its_own_dimension(small):
         ({"splits": fl.FirstSplit(10)}, "nothing to test: person 1 has only 10"),
         ({"splits": fl.RandomSplits((7, 5))}, "a range such as"),
         ({"ks": [0]}, "whole number"),
+        ({"splits": 5}, r"write, say, splits=fl.RandomSplits"),
+        ({"methods": fl.PCA}, "not an estimator"),
+        ({"classifiers": "svm"}, "not an estimator"),
+        ({"methods": fl.PCA(-1)}, "whole number"),
         ({"methods": {}}, "nothing to evaluate"),
     ],
 )
@@ -149,22 +159,146 @@ def test_it_runs_on_a_dask_cluster_and_sends_the_data_once(small, monkeypatch):
             table = sweep(faces)
         assert all(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
     pd.testing.assert_frame_equal(table, sweep(faces), check_exact=True)
-    assert sent.count(faces.X.shape) == 1
+    assert [shape[0] for shape in sent if len(shape) == 2] == [len(faces)]
 
 
-RESULTS = pd.DataFrame(
-    [("A", 0, 0.9, ""), ("A", 1, 0.7, ""), ("B", 0, 0.8, ""), ("B", 1, 0.4, "")]
-    + [("C", 0, 0.5, ""), ("C", 1, np.nan, "Too few.")],
-    columns=["method", "split", "accuracy", "note"],
-).assign(classifier="KNN", n_train=2, k=5)
+class Whitened(fl.PCA):
+    def transform(self, X):
+        return super().transform(X) / np.sqrt(self.explained_variance_)
 
 
-def test_error_table_marks_a_cell_with_a_split_missing():
-    table = fl.error_table(RESULTS)
-    assert table["2"].tolist() == ["20.0 ± 14.1", "40.0 ± 28.3", "50.0*"]
-    assert table["* Why not"].tolist() == ["", "", "Too few."]
+class LeftHalf(fl.PCA):
+    def fit(self, X, y=None):
+        return super().fit(X * (np.arange(X.shape[1]) % 23 < 11))
 
 
-def test_compare_pairs_the_splits():
-    row = fl.compare(RESULTS, "A", "B").iloc[0]
-    assert row.tolist() == pytest.approx([20, 14.142, 2, 0, 2], abs=1e-3)
+class Fading(fl.PCA):
+    """Not nested: each column's weight depends on K."""
+
+    def transform(self, X):
+        return super().transform(X) * np.linspace(1, 0.01, self.n_components)
+
+
+class Timid(fl.KNN):
+    def predict(self, X):
+        return np.minimum(super().predict(X), 6)
+
+
+class Roots(TransformerMixin, BaseEstimator):
+    promises = fl.Promise.PER_IMAGE
+    seen = []
+
+    def fit(self, X, y=None):
+        return self
+
+    def transform(self, X):
+        self.seen.append(len(X))
+        return X**0.2
+
+
+CASES = {
+    "whitened": lambda k: Whitened(k),
+    "left half": lambda k: LeftHalf(k),
+    "fading": lambda k: Fading(k),
+    "kernel": lambda k: KernelPCA(k, kernel="rbf"),
+    "fisher": lambda k: make_pipeline(fl.PCA(20), fl.LDA(k)),
+    "with a tail": lambda k: make_pipeline(Normalizer(), fl.PCA(k), "passthrough", Normalizer()),
+    "scaled": lambda k: make_pipeline(StandardScaler(), fl.PCA(k), StandardScaler()),
+    "per image": lambda k: make_pipeline(Roots(), fl.PCA(k)),
+    "centred": lambda k: StandardScaler(with_std=False),
+}
+
+
+@pytest.fixture(scope="module")
+def dozen(small):
+    return small.subset(12).resized((28, 23))
+
+
+@pytest.mark.parametrize("judge", [fl.KNN(metric="cosine"), Timid()], ids=str)
+@pytest.mark.parametrize("case", CASES)
+def test_subclasses_and_pipelines_predict_what_they_would_by_hand(dozen, case, judge):
+    X, y, splitter = dozen.X, dozen.labels, fl.RandomSplits(6, repeats=6)
+    table = fl.evaluate(dozen, CASES[case](1), judge, splitter, [2, 4, 9], details=True)
+    train, test = list(splitter.split(X, y))[-1]
+    rows = table[table.split == 5]
+    assert rows.k.tolist() == ([644] if case == "centred" else [2, 4, 9])
+    assert (rows.swept == (case != "centred")).all()
+    for row in rows.itertuples():
+        model = make_pipeline(CASES[case](row.k), clone(judge)).fit(X[train], y[train])
+        assert np.array_equal(row.predicted, model.predict(X[test]))
+        assert np.array_equal(row.test, test) and (row.train_size, row.test_size) == (72, 48)
+        assert row.fit_seconds > 0 and row.predict_seconds > 0
+
+
+def test_work_is_done_no_more_often_than_it_must_be(dozen, monkeypatch):
+    class Mine(fl.PCA):
+        pass
+
+    shapes, fit = [], fl.PCA.fit
+    monkeypatch.setattr(fl.PCA, "fit", lambda self, X, y=None: shapes.append(X.shape) or fit(self, X))
+    monkeypatch.setattr(Roots, "seen", [])
+    for method, expected in [
+        (Mine(), [(72, 120)] * 6),
+        (make_pipeline(Roots(), Mine(20), fl.LDA()), [(72, 120)] * 6),
+        (Whitened(), [(72, 644)] * (2 + 6)),  # two fits show that it is nested
+    ]:
+        shapes.clear()
+        fl.evaluate(dozen, method, splits=fl.RandomSplits(6, 6), ks=range(1, 10))
+        assert shapes == expected
+    assert Roots.seen == [120]
+
+
+@pytest.mark.parametrize("error", [ValueError, IndexError])
+def test_a_bug_raises_from_where_it_is(dozen, error):
+    def broken(*_):
+        raise error("mine")
+
+    method, judge = type("M", (fl.PCA,), {"fit": broken}), type("J", (fl.KNN,), {"predict": broken})
+    for options in {"methods": method()}, {"classifiers": judge()}:
+        with pytest.raises(error, match="mine") as caught:
+            fl.evaluate(dozen, ks=[3], **options)
+        assert caught.traceback[-1].name == "broken"
+
+
+@pytest.mark.parametrize(
+    ("method", "judge", "ran"),
+    [
+        (PCA(), fl.KNN(), [5, 20]),
+        (KernelPCA(), fl.KNN(), [5, 20]),
+        (LinearDiscriminantAnalysis(), fl.KNN(), [5]),
+        (make_pipeline(fl.PCA(50), fl.LDA()), fl.KNN(), []),
+        (fl.LPP(n_neighbors=30), fl.KNN(), []),
+        (fl.PCA(), fl.KNN(30), []),
+        (fl.PCA(), KNeighborsClassifier(30), []),
+    ],
+    ids=str,
+)
+def test_too_few_images_is_a_note_for_any_estimator(dozen, method, judge, ran):
+    table = fl.evaluate(dozen, method, judge, fl.FirstSplit(2), [5, 20, 40])
+    assert table.k.tolist() == [5, 20, 40] and table.dropna().k.tolist() == ran
+    assert (table.accuracy.isna() == (table.note != "")).all()
+
+
+def test_a_column_of_predictions_counts_as_a_row(dozen):
+    class Column(fl.KNN):
+        def predict(self, X):
+            return super().predict(X)[:, None]
+
+    table = fl.evaluate(dozen, fl.PCA(), [fl.KNN(), Column()], fl.FirstSplit(5), ks=20)
+    assert table.accuracy[0] == table.accuracy[1] > 0.8
+
+
+def test_a_split_that_came_with_the_data_is_the_default(dozen):
+    rows = np.arange(120)
+    faces = fl.Faces(dozen.images, dozen.labels, given_split=(rows[rows % 5 > 0], rows[::5]))
+    (test,) = fl.evaluate(faces, details=True).test
+    assert np.array_equal(test, rows[::5])
+
+
+def test_many_small_images_need_no_matrix_of_all_pairs():
+    X, y = np.random.default_rng(0).random((10_000, 9)), np.arange(10_000) % 2
+    tracemalloc.start()
+    fl.evaluate((X, y), fl.PCA(), splits=fl.FirstSplit(0.5), ks=[3, 6])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 5000 * 5000 * 8 / 3

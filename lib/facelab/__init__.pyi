@@ -2,9 +2,14 @@ from . import views as views
 from .classifiers.knn import KNN as KNN
 from .classifiers.src import SRC as SRC
 from .classifiers.svm import SVM as SVM
+from .classroom.check import check as check
 from .classroom.check_pca import check_pca as check_pca
+from .contract import CannotFit as CannotFit
+from .contract import Promise as Promise
 from .data import builtin as builtin
 from .data.faces import Faces as Faces
+from .experiment.comparison import Comparison as Comparison
+from .experiment.comparison import Verdict as Verdict
 from .experiment.evaluate import evaluate as evaluate
 from .experiment.splits import FirstSplit as FirstSplit
 from .experiment.splits import GivenSplit as GivenSplit

@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from ..contract import CannotFit, Promise
 from .base import ProductClassifier, inverse_lengths
 
 
 class KNN(ProductClassifier):
     """The commonest person among the nearest training images; a tie goes to the first class."""
 
+    promises = Promise.PRODUCTS
     needs_gram = False
     squares_: np.ndarray
     person_: np.ndarray
@@ -25,14 +27,14 @@ class KNN(ProductClassifier):
     def learn(self, gram: Any, squares: np.ndarray, person: np.ndarray, warm: bool = False) -> None:
         if self.metric not in ("euclidean", "cosine"):
             raise ValueError(f'metric must be "euclidean" or "cosine", not {self.metric!r}.')
-        if not isinstance(self.n_neighbors, Integral) or not 1 <= self.n_neighbors <= len(person):
-            raise ValueError(
-                f"n_neighbors = {self.n_neighbors!r}, but it must be from 1 to the "
-                f"{len(person)} training images."
-            )
+        k, n = self.n_neighbors, len(person)
+        if not isinstance(k, Integral) or k < 1:
+            raise ValueError(f"n_neighbors must be a whole number, 1 or more, not {k!r}.")
+        if k > n:
+            raise CannotFit(f"n_neighbors = {k}, but there are only {n} training images.")
         self.squares_, self.person_ = squares, person
 
-    def decide(self, cross: np.ndarray, squares: np.ndarray) -> np.ndarray:
+    def scores(self, cross: np.ndarray, squares: np.ndarray) -> np.ndarray:
         if self.metric == "cosine":
             closeness = cross * inverse_lengths(self.squares_)
         else:  # |x - a|^2 = |x|^2 - 2 (x.a - |a|^2 / 2), and |x|^2 is the same for every a
@@ -45,4 +47,4 @@ class KNN(ProductClassifier):
             nearest = (closeness >= closeness.max(axis=1, keepdims=True) - rounding).argmax(axis=1)
             votes[rows, self.person_[nearest]] += 1
             closeness[rows, nearest] = -np.inf
-        return votes.argmax(axis=1)
+        return votes

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ..contract import Promise
 from .base import ProductClassifier, inverse_lengths
 
 
@@ -12,6 +13,8 @@ class SRC(ProductClassifier):
 
     With every image at unit length, x minimises |y - Ax|^2 / 2 + penalty |x|_1.
     """
+
+    promises = Promise.PRODUCTS
 
     def __init__(self, penalty: float = 0.01) -> None:
         self.penalty = penalty
@@ -29,8 +32,9 @@ class SRC(ProductClassifier):
         self.gram_ = gram * self.scale_ * self.scale_[:, None]
         self.members_ = [np.flatnonzero(person == p) for p in range(person.max() + 1)]
 
-    def decide(self, cross: np.ndarray, squares: np.ndarray) -> np.ndarray:
-        return self._residuals(cross, squares).argmin(axis=1)
+    def scores(self, cross: np.ndarray, squares: np.ndarray) -> np.ndarray:
+        left = self._residuals(cross, squares) ** 2  # the support is what a person's part rebuilds
+        return left.max(axis=1, keepdims=True).clip(min=1) - left + 1e-12
 
     def coefficients(self, X: Any) -> np.ndarray:
         """Each image's coefficients x on the training images: (m, n)."""

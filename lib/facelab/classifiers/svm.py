@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..contract import CannotFit, Promise
 from .base import ProductClassifier
 
 
@@ -23,7 +24,7 @@ def solve_qp(gram: np.ndarray, y: np.ndarray, C: float) -> np.ndarray:
         matrix(P), matrix(-np.ones(n)), G, matrix(h), matrix(y[None]), matrix(0.0), options=options
     )
     if answer["status"] != "optimal":
-        raise ValueError(f"The SVM's quadratic programme did not converge. Try a C below {C:g}.")
+        raise CannotFit(f"The SVM's quadratic programme did not converge. Try a C below {C:g}.")
     return np.array(answer["x"]).ravel() / scale
 
 
@@ -33,6 +34,8 @@ class SVM(ProductClassifier):
     `solver` is "smo" (quick) or "qp" (cvxopt), for the same dual. `coef_` (pairs, d) and
     `intercept_` (pairs,) list the pairs (0, 1), (0, 2), ...; a positive score means the first.
     """
+
+    promises = Promise.PRODUCTS
 
     def __init__(self, C: float = 1000, solver: str = "smo") -> None:
         self.C = C
@@ -59,14 +62,14 @@ class SVM(ProductClassifier):
             gram, self.order_, self.starts_, self.beta_, float(self.C), self.solver == "smo"
         )
         if np.isnan(self.bias_).any():
-            raise ValueError(f"The SVM's dual did not converge. Try a C below {self.C:g}.")
+            raise CannotFit(f"The SVM's dual did not converge. Try a C below {self.C:g}.")
 
-    def decide(self, cross: np.ndarray, squares: np.ndarray) -> np.ndarray:
+    def scores(self, cross: np.ndarray, squares: np.ndarray) -> np.ndarray:
         from ..solvers import smo
 
         machines = self.order_, self.starts_, self.beta_, self.bias_
         blocks = (cross[i : i + 256] for i in range(0, len(cross), 256))  # each stays in the cache
-        return np.concatenate([smo.vote(block, *machines).argmax(axis=0) for block in blocks])
+        return np.concatenate([smo.vote(block, *machines).T for block in blocks])
 
     def _pairs(self) -> list[tuple[int, int, np.ndarray, np.ndarray]]:
         rows = np.split(self.order_, self.starts_[1:-1])

@@ -1,92 +1,149 @@
 """Every method under every classifier on every split, as one table."""
 
 import os
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from itertools import count as counter
+from time import perf_counter
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
+from sklearn.base import clone
+from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_X_y
 from threadpoolctl import ThreadpoolController
 from tqdm.auto import tqdm
 
+from ..classifiers.base import ProductClassifier
 from ..classifiers.knn import KNN
-from ..methods.eigen import count
+from ..contract import Promise, promised
+from ..methods.eigen import count, factor
 from ..methods.pca import PCA
-from .splits import RandomSplits
-from .trial import Trial, unit
+from .naming import name_all
+from .recipe import Recipe, Rows, size_parameter, steps_of
+from .splits import GivenSplit, RandomSplits
 
 COLUMNS = ["method", "classifier", "n_train", "split", "k", "accuracy", "note"]
+COLUMNS += ["splitter", "train_size", "test_size", "swept"]
+DETAILS = ["test", "predicted", "fit_seconds", "predict_seconds"]
 BLAS = ThreadpoolController()
 
 
-def train_count(splitter: Any, y_train: np.ndarray) -> Any:
-    """What the n_train column says: the splitter's own setting, else the mean per person."""
-    n = getattr(splitter, "n_train", round(len(y_train) / len(set(y_train))))
-    return f"{n[0]}-{n[1]}" if isinstance(n, tuple | list) else n
+def named(given: Any) -> dict[str, Any]:
+    """Estimators by name, from a dict, a list or just one."""
+    if not isinstance(given, Mapping):
+        listed = given if isinstance(given, list | tuple) else [given]
+        given = {"Raw pixels" if one is None else " ".join(str(one).split()): one for one in listed}
+    for one in given.values():
+        if one is not None and (isinstance(one, type) or not hasattr(one, "get_params")):
+            raise ValueError(f'{one!r} is not an estimator: write, say, {{"PCA": fl.PCA()}}.')
+    return dict(given)
 
 
-def one_split(
-    X: np.ndarray, y: np.ndarray, shared: Any, split: tuple, methods: dict, ks: Any, *options: Any
-) -> list[tuple]:
-    trial = Trial(X, y, shared, split, *options)
-    return [
-        (name, *result)
-        for name, method in methods.items()
-        for result in sorted(trial.run(method, ks), key=lambda result: result[1] or 0)
-    ]
+def planned(splits: Any, X: np.ndarray, y: np.ndarray) -> list[dict[str, Any]]:
+    """Each split's rows, and the columns that describe it."""
+    plan, numbers = [], defaultdict[str, Any](counter)
+    for splitter in splits if isinstance(splits, list | tuple) else [splits]:
+        if isinstance(splitter, str | type) or not hasattr(splitter, "split"):
+            raise ValueError(
+                f"{splitter!r} is not a splitter: write, say, splits=fl.RandomSplits(5, repeats=20)"
+                " for 5 training images of each person, drawn 20 times."
+            )
+        for train, test in splitter.split(X, y):
+            if (people := len(np.unique(y[train]))) < 2:
+                raise ValueError(
+                    "Recognition needs two people, but the training set has one class."
+                )
+            n, name = getattr(splitter, "n_train", round(len(train) / people)), repr(splitter)
+            n = f"{n[0]}-{n[1]}" if isinstance(n, tuple | list) else n
+            about = {"n_train": n, "splitter": name, "split": next(numbers[name])}
+            sizes = {"train_size": len(train), "test_size": len(test)}
+            plan.append(about | sizes | {"train": train, "test": np.asarray(test)})
+    return plan
+
+
+def prepared(recipes: dict, judges: dict, X: np.ndarray, y: np.ndarray, plan: list) -> list:
+    """Do once what all splits share, and return the rows that each recipe starts from."""
+    sources, factors = [], {}
+    work = len(recipes) * sum(split["train_size"] ** 2 for split in plan)
+    for recipe in recipes.values():
+        rows, start = X, perf_counter()
+        for step in recipe.once:
+            rows = np.asarray(clone(step).fit_transform(rows))
+        recipe.seconds, (n, d) = (perf_counter() - start) / len(X), rows.shape
+        steps = [*recipe.rest, *(step for judge in judges.values() for step in steps_of(judge))]
+        blind = all(Promise.PRODUCTS in promised(step) for step in steps)
+        if blind and work * (d - n) > n * n * (d + n):  # then n columns in place of d save time
+            if (key := tuple(map(id, recipe.once))) not in factors:
+                factors[key] = factor(np.matmul(rows, rows.T, dtype=float))[0]
+            rows = factors[key]
+            recipe.width = None if any(map(size_parameter, recipe.rest)) else d
+        if not recipe.nested and len(recipe.ks) * len(plan) > len(plan) + 2:
+            recipe.try_nesting(recipe.start(rows, y, max(plan, key=lambda s: s["train_size"])))
+        sources.append(rows)
+    return sources
+
+
+def one_split(split: dict, y: np.ndarray, recipes: dict, options: tuple, *sources: Any) -> list:
+    table, truth = [], y[split["test"]]
+    for (method, recipe), X in zip(recipes.items(), sources):
+        results = []
+        for ks, rows in recipe.run(recipe.start(X, y, split)):
+            own = getattr(rows.error, "k", None) if rows.error else recipe.width or len(rows.test.T)
+            for classifier, k, guess, note, seconds in name_all(rows, ks, *options):
+                row = {"method": method, "classifier": classifier, "k": k or own, "note": note}
+                row["accuracy"] = np.nan if guess is None else np.mean(guess == truth)
+                row |= {"swept": k is not None, **dict(zip(DETAILS[1:], [guess, *seconds]))}
+                results.append(split | row)
+        table += sorted(results, key=lambda row: row["k"] or 0)
+    return table
 
 
 def evaluate(
     faces: Any,
-    methods: dict[str, Any] | None = None,
-    classifiers: dict[str, Any] | None = None,
+    methods: Any = None,
+    classifiers: Any = None,
     splits: Any = None,
-    ks: Iterable[int] | None = None,
+    ks: Iterable[int] | int | None = None,
     unit_length: bool = False,
     n_jobs: int | None = -1,
+    details: bool = False,
 ) -> pd.DataFrame:
-    """Test accuracy, a row per result: method, classifier, n_train, split, k, accuracy, note.
+    """Test accuracy, with a row for each method, classifier, split and K.
 
     `faces` is a Faces or a pair (X, y). `methods` and `classifiers` map names to scikit-learn
     estimators, which see the training images only; a method of None is raw pixels. `splits` is
     a splitter or a list of them. `ks` replaces each method's n_components; None keeps its own.
-    `unit_length` rescales before projecting and again after cutting to k. What cannot run has
-    no accuracy, and its reason in `note`.
+    `unit_length` rescales before projecting and again after cutting to k. `details` adds each
+    test image's prediction, and the seconds taken. What the data cannot support has no accuracy,
+    and its reason in `note`.
     """
     X, y = check_X_y(*(faces if isinstance(faces, tuple) else (faces.X, faces.labels)), dtype=float)
-    methods = {"PCA": PCA()} if methods is None else methods
-    classifiers = {"KNN": KNN()} if classifiers is None else classifiers
-    splits = RandomSplits(5) if splits is None else splits
-    ks = None if ks is None else sorted({count(k) or 0 for k in ks})
-    if not (methods and classifiers) or ks == []:
-        raise ValueError("There is nothing to evaluate: methods, classifiers or ks is empty.")
-    plan = [
-        (train_count(splitter, y[train]), number, (np.asarray(train), np.asarray(test)))
-        for splitter in (splits if isinstance(splits, list | tuple) else [splits])
-        for number, (train, test) in enumerate(splitter.split(X, y))
-    ]
-    if any(len(set(y[train])) < 2 for *_, (train, _) in plan):
-        raise ValueError("Recognition needs two people, but the training set has one class.")
-    X = unit(X) if unit_length else X
-    # All the products at once, when the splits would otherwise compute more than that.
-    needed = sum(len(train) for *_, (train, _) in plan if len(train) <= X.shape[1])
-    shared = X @ X.T if 1.5 * needed > len(X) and len(X) <= 4 * X.shape[1] else None
-    jobs = (
-        delayed(one_split)(X, y, shared, split, methods, ks, classifiers, unit_length)
-        for *_, split in plan
-    )
+    methods = named({"PCA": PCA()} if methods is None else methods)
+    judges = named({"KNN": KNN()} if classifiers is None else classifiers)
+    if splits is None:
+        splits = GivenSplit(faces) if getattr(faces, "given_split", None) else RandomSplits(5)
+    if ks is not None:
+        ks = sorted({count(k) or 0 for k in (ks if isinstance(ks, Iterable) else [ks])})
+    if not (methods and judges and (plan := planned(splits, X, y))) or ks == []:
+        raise ValueError(
+            "There is nothing to evaluate: methods, classifiers, splits or ks is empty."
+        )
+    recipes = {name: Recipe(method, ks) for name, method in methods.items()}
+    sources = prepared(recipes, judges, normalize(X) if unit_length else X, y, plan)
+    ours = {
+        name for name, one in judges.items() if isinstance(one, ProductClassifier) and promised(one)
+    }
+    options = judges, ours, unit_length
+    jobs = (delayed(one_split)(split, y, recipes, options, *sources) for split in plan)
     # One BLAS thread a split, for any n_jobs, so that the rounding never depends on it.
     with BLAS.limit(limits=1 if len(plan) > 1 else None, user_api="blas"):
         workers = Parallel(n_jobs if len(plan) > 1 else 1, prefer="threads", return_as="generator")
         bar: Any = {"total": len(plan), "unit": "split", "delay": 2, "leave": False}
         # tqdm's notebook bar does not read this variable by itself.
-        results = list(tqdm(workers(jobs), **bar, disable=bool(os.environ.get("TQDM_DISABLE"))))
-    rows = [
-        (method, classifier, n_train, number, *outcome)
-        for (n_train, number, _), result in zip(plan, results)
-        for method, classifier, *outcome in result
-    ]
-    table = pd.DataFrame(rows, columns=COLUMNS)
+        results = tqdm(workers(jobs), **bar, disable=bool(os.environ.get("TQDM_DISABLE")))
+        rows = [row for result in results for row in result]
+    table = pd.DataFrame(rows, columns=COLUMNS + DETAILS * details)
     return table.astype({"k": "Int64"}) if table["k"].isna().any() else table

@@ -4,12 +4,14 @@ from collections.abc import Callable
 from numbers import Integral
 
 import numpy as np
-from scipy.linalg import eigh
+from scipy.linalg import eigh, lapack
+
+from ..contract import CannotFit
 
 EPS = np.finfo(float).eps
 
 
-class RankError(ValueError):
+class RankError(CannotFit):
     """More components were asked for than exist. `limit` is how many do."""
 
     def __init__(self, k: int, limit: int, reason: str) -> None:
@@ -31,9 +33,18 @@ def count(k: object) -> int | None:
 
 def check_rank(k: int | None, rank: int, n: int) -> None:
     if rank == 0:
-        raise ValueError(f"The {n} training images are all the same: they span no direction.")
+        raise CannotFit(f"The {n} training images are all the same: they span no direction.")
     if k is not None and k > rank:
         raise RankError(k, rank, f"{n} training images span only {rank} directions")
+
+
+def factor(S: np.ndarray, noise: float = -1) -> tuple[np.ndarray, np.ndarray]:
+    """F (n, rank) with F F' = S, by pivoted Cholesky, and the rows of F that form a triangle.
+
+    If S holds the inner products of n images, the rows of F have the same ones. S is overwritten.
+    """
+    F, order, rank, _ = lapack.dpstrf(S.T, tol=noise, lower=True, overwrite_a=True)
+    return np.tril(F[:, : max(rank, 1)])[np.argsort(order)], order[:rank] - 1
 
 
 def leading(S: np.ndarray, k: int | None = None) -> tuple[np.ndarray, np.ndarray]:

@@ -5,8 +5,9 @@ from typing import Any, Self
 import numpy as np
 from scipy.linalg import cholesky, lapack, solve_triangular
 from scipy.sparse import csr_array
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
+from ..contract import Promise
 from .eigen import EPS, RankError, check_rank, count, fix_signs, untied
 from .neighbours import Neighbourly, as_matrix, classmates, weights
 from .pca import Projection
@@ -71,12 +72,19 @@ class GraphProjection(Projection):
         self.components_ = fix_signs(U)
         return self
 
+    def inverse_transform(self, Z: Any) -> np.ndarray:
+        """For coordinates (m, k), the images (m, d) nearest to the mean that have them."""
+        check_is_fitted(self)
+        return check_array(Z, dtype=float) @ np.linalg.pinv(self.components_).T + self.mean_
+
 
 class LDA(GraphProjection):
     """Fisherfaces (Belhumeur, Hespanha and Kriegman, 1997): each image near its person's mean.
 
     c people give at most c - 1 directions, which is what `n_components=None` keeps.
     """
+
+    promises = Promise.PRODUCTS | Promise.NESTED
 
     def __init__(self, n_components: int | None = None, ridge: float = 0.3) -> None:
         self.n_components = n_components
@@ -136,6 +144,8 @@ class NeighbourProjection(Neighbourly, GraphProjection):
 class LPP(NeighbourProjection):
     """Locality preserving projections (He and Niyogi, 2003): neighbours stay close."""
 
+    promises = Promise.PRODUCTS | Promise.NESTED
+
     def matrices(self, Z: np.ndarray, gram: np.ndarray, near: np.ndarray, real: np.ndarray) -> Pair:
         W = as_matrix(real.astype(float), near, len(Z))
         W = W.maximum(W.T)
@@ -146,6 +156,8 @@ class LPP(NeighbourProjection):
 
 class NPE(NeighbourProjection):
     """Neighbourhood preserving embedding (He, Cai, Yan and Zhang, 2005): LLE made linear."""
+
+    promises = Promise.PRODUCTS | Promise.NESTED
 
     def matrices(self, Z: np.ndarray, gram: np.ndarray, near: np.ndarray, real: np.ndarray) -> Pair:
         R = Z - weights(gram, gram, gram.diagonal(), near, real) @ Z

@@ -7,6 +7,7 @@ from scipy.sparse import eye_array
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from ..contract import Promise
 from .eigen import RankError, fix_signs, untied
 from .neighbours import Neighbourly, nearest, weights
 
@@ -18,6 +19,7 @@ class LLE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Neighbourly):
     neighbours come from the same person; a new image's neighbours can be anyone's.
     """
 
+    promises = Promise.PRODUCTS | Promise.NESTED
     usual_neighbours = 10
 
     def __init__(

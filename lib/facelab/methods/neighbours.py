@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
+from ..contract import CannotFit
 from .eigen import count
 
 
@@ -15,9 +16,9 @@ def classmates(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each image's person as 0, 1, ..., and each person's number of images."""
     _, person, sizes = np.unique(y, return_inverse=True, return_counts=True)
     if len(sizes) < 2:
-        raise ValueError("Learning from labels needs two people, but the images have one class.")
+        raise CannotFit("Learning from labels needs two people, but the images have one class.")
     if sizes.max() < 2:
-        raise ValueError("Learning from labels needs two training images of someone, not one each.")
+        raise CannotFit("Learning from labels needs two training images of someone, not one each.")
     return person, sizes
 
 
@@ -82,7 +83,8 @@ class Neighbourly(BaseEstimator):
             most, usual, others = sizes.max() - 1, 20, "other images of the same person"
         k = min(usual, most) if self.n_neighbors is None else self.n_neighbors
         if not isinstance(k, Integral) or not 1 <= k <= most:
-            raise ValueError(f"n_neighbors = {k!r}, but it must be from 1 to the {most} {others}.")
+            error = CannotFit if isinstance(k, Integral) and k > most else ValueError
+            raise error(f"n_neighbors = {k!r}, but it must be from 1 to the {most} {others}.")
         near = nearest(far, int(k))
         real = np.isfinite(np.take_along_axis(far, near, axis=1))
         alone = np.flatnonzero(~real.any(axis=1))

@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
+from ..contract import Promise
 from .eigen import EPS, check_rank, count, fix_signs, spectrum
 
 
@@ -53,6 +54,8 @@ class PCA(Projection):
     `components_` (k, d) has orthonormal rows, each with its largest entry positive, and
     `explained_variance_` (k,) has the eigenvalues of the covariance (divisor n - 1).
     """
+
+    promises = Promise.PRODUCTS | Promise.NESTED
 
     def __init__(self, n_components: float | None = None) -> None:
         self.n_components = n_components

@@ -7,6 +7,8 @@ atom joins or leaves. L is the Cholesky factor of the Gram matrix of the atoms i
 import numpy as np
 from numba import njit
 
+from ..contract import CannotFit
+
 compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
 NEVER = 1e300
 
@@ -109,5 +111,5 @@ def lasso(gram: np.ndarray, cross: np.ndarray, penalty: float) -> np.ndarray:
     X, L = np.zeros((m, n)), np.empty((n, n))
     for i in range(m):
         if not follow(gram, cross[i].copy(), penalty, L, X[i]):
-            raise ValueError("The l1 problem did not converge. Try a larger penalty.")
+            raise CannotFit("The l1 problem did not converge. Try a larger penalty.")
     return X
