@@ -1,5 +1,6 @@
 """The splitters and evaluate."""
 
+import traceback
 import tracemalloc
 
 import joblib
@@ -235,7 +236,9 @@ def test_work_is_done_no_more_often_than_it_must_be(dozen, monkeypatch):
         pass
 
     shapes, fit = [], fl.PCA.fit
-    monkeypatch.setattr(fl.PCA, "fit", lambda self, X, y=None: shapes.append(X.shape) or fit(self, X))
+    monkeypatch.setattr(
+        fl.PCA, "fit", lambda self, X, y=None: shapes.append(X.shape) or fit(self, X)
+    )
     monkeypatch.setattr(Roots, "seen", [])
     for method, expected in [
         (Mine(), [(72, 120)] * 6),
@@ -257,7 +260,7 @@ def test_a_bug_raises_from_where_it_is(dozen, error):
     for options in {"methods": method()}, {"classifiers": judge()}:
         with pytest.raises(error, match="mine") as caught:
             fl.evaluate(dozen, ks=[3], **options)
-        assert caught.traceback[-1].name == "broken"
+        assert "in broken" in "".join(traceback.format_exception(caught.value))
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,9 @@ def test_error_table_marks_a_cell_with_a_split_missing():
 
 
 def test_error_table_gives_a_row_to_each_swept_k():
-    table = fl.error_table(pd.concat([rows([0.9], k=20), rows([0.8]), rows([0.7], method="B", k=99)]))
+    table = fl.error_table(
+        pd.concat([rows([0.9], k=20), rows([0.8]), rows([0.7], method="B", k=99)])
+    )
     assert table.to_numpy().tolist() == [["5", "20.0"], ["20", "10.0"], ["99", "30.0"]]
 
 
@@ -45,7 +47,9 @@ def test_p_is_that_of_the_corrected_t_test():
     a, b = np.random.default_rng(0).normal([[0.95], [0.94]], 0.01, (2, 20))
     plain = stats.ttest_rel(a, b)
     found = fl.Comparison(rows(a), rows(b))
-    assert found.p == pytest.approx(2 * stats.t.sf(plain.statistic / (1 + 20 * 160 / 240) ** 0.5, 19))
+    assert found.p == pytest.approx(
+        2 * stats.t.sf(plain.statistic / (1 + 20 * 160 / 240) ** 0.5, 19)
+    )
     assert plain.pvalue < 0.05 and found.verdict is fl.Verdict.UNCLEAR
 
 

@@ -1,7 +1,7 @@
 """What an estimator can tell `evaluate`: which shortcuts are safe, and that the data fall short."""
 
 from enum import Flag, auto
-from inspect import getmembers, isfunction
+from inspect import getattr_static, getmembers_static, isfunction
 from typing import Any
 
 from sklearn.preprocessing import Normalizer, StandardScaler
@@ -24,8 +24,8 @@ class Promise(Flag):
 def behaves_as(estimator: Any, kind: type) -> bool:
     """Whether it is a `kind` that has replaced none of its methods but the constructor."""
     own = type(estimator)
-    methods = (pair for pair in getmembers(kind, isfunction) if pair[0] != "__init__")
-    return issubclass(own, kind) and all(getattr(own, name) is method for name, method in methods)
+    methods = (pair for pair in getmembers_static(kind, isfunction) if pair[0] != "__init__")
+    return issubclass(own, kind) and all(getattr_static(own, name) is f for name, f in methods)
 
 
 def promised(estimator: Any) -> Promise:

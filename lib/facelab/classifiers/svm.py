@@ -69,7 +69,9 @@ class SVM(ProductClassifier):
 
         machines = self.order_, self.starts_, self.beta_, self.bias_
         blocks = (cross[i : i + 256] for i in range(0, len(cross), 256))  # each stays in the cache
-        return np.concatenate([smo.vote(block, *machines).T for block in blocks])
+        votes = np.concatenate([smo.vote(block, *machines).T for block in blocks])
+        # Each vote behind the winner quarters the support: plain shares would all be near 1 / c.
+        return np.ldexp(1.0, 2 * (votes - votes.max(axis=1, keepdims=True)))
 
     def _pairs(self) -> list[tuple[int, int, np.ndarray, np.ndarray]]:
         rows = np.split(self.order_, self.starts_[1:-1])

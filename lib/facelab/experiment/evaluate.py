@@ -22,7 +22,7 @@ from ..contract import Promise, promised
 from ..methods.eigen import count, factor
 from ..methods.pca import PCA
 from .naming import name_all
-from .recipe import Recipe, Rows, size_parameter, steps_of
+from .recipe import Recipe, size_parameter, steps_of
 from .splits import GivenSplit, RandomSplits
 
 COLUMNS = ["method", "classifier", "n_train", "split", "k", "accuracy", "note"]
