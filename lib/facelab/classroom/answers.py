@@ -9,7 +9,8 @@ from sklearn.preprocessing import normalize, scale
 
 import facelab as fl
 
-Array, Marks = np.ndarray, tuple[Any, dict[str, Any]]
+Array = np.ndarray
+Marks = tuple[Any, dict[str, Any]]
 EXERCISES: dict[str, tuple[Callable[..., Marks], tuple[tuple, ...]]] = {}
 ROOT, PERCENT = "The square root is missing.", "That is a percentage. Return a share, from 0 to 1."
 ERROR = "That is the share of mistakes, not of right answers."

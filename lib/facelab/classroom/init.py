@@ -1,52 +1,47 @@
-"""`facelab init`: a copy of the notebooks to work in, with or without the solutions."""
+"""`facelab init`: a copy of the notebooks to work in, a sheet, or the starter of a report."""
 
-import ast
 import os
-import re
 from pathlib import Path
 
 import nbformat
-from nbformat import NotebookNode
 
-from facelab.report.notebooks import SHIPPED, find, read, tags
+from facelab.phrases import phrase
+from facelab.report.notebooks import SHIPPED, find, read
 
-
-def stub(code: str) -> str:
-    """The signature and docstring of each top-level function, and nothing else."""
-    stubs = []
-    for node in ast.parse(re.sub(r"(?m)^[%!].*", "", code)).body:  # IPython's magics are not Python
-        if isinstance(node, ast.FunctionDef):
-            node.body = [
-                *node.body[: bool(ast.get_docstring(node))],
-                ast.Return(ast.Constant(None)),
-            ]
-            stubs.append(ast.unparse(node) + "  # your code here")
-    return "\n\n\n".join(stubs) or "# Your code here"
+from .copies import copies, write
+from .stock import STARTER, stock, translated
 
 
-def sheet(notebook: NotebookNode) -> NotebookNode:
-    """Clear the outputs, and turn each solution into an open place for an answer."""
-    notebook.metadata.pop("widgets", None)
-    for cell in notebook.cells:
-        if cell.cell_type == "code":
-            cell.outputs, cell.execution_count = [], None
-        if "solution" in tags(cell):
-            cell.source = stub(cell.source) if cell.cell_type == "code" else "*Your answer:*"
-            cell.metadata = NotebookNode(tags=sorted(tags(cell) - {"hide-input"}))
-            cell.pop("attachments", None)
-    return notebook
+def hand_out(folder: Path, files: dict[str, str]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in files.items():
+        if os.path.lexists(folder / name):
+            print(f"Kept  {folder / name}, which was already there")
+        else:
+            write(folder / name, text)
+            print(f"Wrote {folder / name}")
 
 
 def init(folder: Path, exercises: bool = False) -> None:
     """Write the notebooks and lab.toml into `folder`, keeping any file that is already there."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for path in [*find(SHIPPED), SHIPPED / "lab.toml"]:
-        copy = folder / path.name
-        if os.path.lexists(copy):
-            print(f"Kept  {copy}, which was already there")
-            continue
-        if exercises and path.suffix == ".ipynb":
-            nbformat.write(sheet(read(path)), copy)
-        else:
-            copy.write_bytes(path.read_bytes())
-        print(f"Wrote {copy}")
+    sheets = [copy.form["sheet"] for copy in copies(folder) if not copy.form.get("sections")]
+    if exercises and not all(sheets):
+        raise ValueError(f"{folder} holds notebooks with solutions. Put the sheet in a new folder.")
+    names = [path.name for path in find(SHIPPED) if path.name != STARTER]
+    files = {name: nbformat.writes(stock(name, exercises or any(sheets))) for name in names}
+    hand_out(folder, files | {"lab.toml": (SHIPPED / "lab.toml").read_text(encoding="utf-8")})
+
+
+def starter(folder: Path, sections: list[str], language: str = "en") -> None:
+    """Write one notebook of these sections, and lab.toml. With no section, list them."""
+    offered = read(SHIPPED / STARTER).metadata.facelab.sections
+    menu = "".join(f"\n  {name:16}{phrase(gives, language)}" for name, gives in offered.items())
+    if not sections:
+        return print(f"Name one or more of these sections after --report:{menu}")
+    if unknown := [name for name in sections if name not in offered]:
+        raise ValueError(f"No section is called {unknown[0]!r}. Choose from:{menu}")
+    if os.path.lexists(folder / STARTER):
+        raise ValueError(f"{folder / STARTER} is already there. Rename it, or use a new folder.")
+    notebook = stock(STARTER, sections=[*dict.fromkeys(sections)], language=language)
+    toml = translated((SHIPPED / "lab.toml").read_text(encoding="utf-8"), "code", language)
+    hand_out(folder, {STARTER: nbformat.writes(notebook), "lab.toml": toml})
