@@ -36,7 +36,7 @@ class Blitter:
         self.colours = {ax: len(ax.lines) + len(ax.collections) for ax in figure.axes}
         for sample in samples:
             sample()
-        tidy(figure)
+        tidy(figure, passes=2)  # the first may change the ticks, and nothing is cropped later
         figure.draw_without_rendering()
         figure.set_layout_engine("none")
         self.used = figure.get_tightbbox().padded(0.06)  # in inches, from the bottom
@@ -86,9 +86,12 @@ class Blitter:
 
     def remember(self, still: list[Any], moving: list[Any]) -> None:
         shown = [artist for artist in moving if artist.get_visible()]
+        places = {ax.title: ax.title.get_position() for ax in self.figure.axes}
         plt.setp(shown, visible=False)
         self.canvas.draw()
         plt.setp(shown, visible=True)
+        for title, place in places.items():  # matplotlib misplaces an invisible title
+            title.set_position(place)
         self.background = self.canvas.copy_from_bbox(self.figure.bbox)
         for artist in still:
             artist.stale = False

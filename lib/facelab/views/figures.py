@@ -27,11 +27,12 @@ def figure_of(drawing: Any) -> Figure:
     return plt.gcf() if drawing is plt else drawing.figure.figure  # the second leaves a subfigure
 
 
-def tidy(figure: Figure) -> None:
+def tidy(figure: Figure, passes: int = 1) -> None:
     """Keep labels from overlapping, unless the figure's maker has seen to its layout."""
     untouched = vars(figure.subplotpars) == vars(SubplotParams()) and not figure.get_layout_engine()
     if untouched and all(ax.get_subplotspec() for ax in figure.axes):
-        figure.tight_layout(pad=0.5, w_pad=1.2, h_pad=1)
+        for _ in range(passes):
+            figure.tight_layout(pad=0.5, w_pad=1.2, h_pad=1)
 
 
 def rendered(figure: Figure, dpi: int) -> Image.Image:

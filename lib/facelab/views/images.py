@@ -55,11 +55,9 @@ def gallery(
     columns = columns or min(len(images), 10)
     down, rows = -(-len(images) // columns), [wrapped(row, 14) for row in rows]
     left = max((0.1 + LETTER * len(line) for row in rows for line in row.split("\n")), default=0)
-    room = (
-        (WIDTH, 6.5)
-        if ax is None
-        else ax.get_position(True).size * ax.figure.bbox.size / ax.figure.dpi
-    )
+    room = np.array([WIDTH, 6.5])
+    if ax is not None:
+        room = np.multiply(ax.get_position(original=True).size, ax.figure.bbox.size) / ax.figure.dpi
     inch = max(1.05 * w * columns / (room[0] - left), h * down / room[1], h / size * (ax is None))
     titles, fits = list(map(str, titles)), 1.05 * w / inch / LETTER  # `inch` is in pixels
     points = 8 if all(len(word) <= fits for title in titles for word in title.split()) else 6.5

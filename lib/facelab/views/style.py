@@ -5,6 +5,7 @@ from typing import Any
 
 import matplotlib as mpl
 import numpy as np
+from matplotlib.rcsetup import cycler
 
 from .fonts import use_fonts
 
@@ -17,9 +18,10 @@ USUAL |= {"1-NN": PALETTE[0], "Raw pixels": "#888888", "Centred pixels": "#55555
 use_fonts()
 mpl.rc("font", size=9)
 mpl.rc("figure", figsize=(WIDTH, 2.4), dpi=110)
-mpl.rc("axes", titlesize=9, prop_cycle=mpl.rcsetup.cycler(color=PALETTE))
+mpl.rc("axes", titlesize=9, prop_cycle=cycler(color=PALETTE))
 mpl.rc("axes.spines", top=False, right=False)
-mpl.rc(("xtick", "ytick"), labelsize=8)
+mpl.rc("xtick", labelsize=8)
+mpl.rc("ytick", labelsize=8)
 mpl.rc("legend", fontsize=8, frameon=False)
 
 
