@@ -1,6 +1,7 @@
 """`facelab init`: a copy of the notebooks to work in, a sheet, or the starter of a report."""
 
 import os
+import re
 from pathlib import Path
 
 import nbformat
@@ -43,5 +44,7 @@ def starter(folder: Path, sections: list[str], language: str = "en") -> None:
     if os.path.lexists(folder / STARTER):
         raise ValueError(f"{folder / STARTER} is already there. Rename it, or use a new folder.")
     notebook = stock(STARTER, sections=[*dict.fromkeys(sections)], language=language)
-    toml = translated((SHIPPED / "lab.toml").read_text(encoding="utf-8"), "code", language)
+    toml = translated((SHIPPED / "lab.toml").read_text(encoding="utf-8"), "toml", language)
+    if language != "en":
+        toml = re.sub(r"# language = .*\n", "", toml) + f'language = "{language}"\n'
     hand_out(folder, {STARTER: nbformat.writes(notebook), "lab.toml": toml})

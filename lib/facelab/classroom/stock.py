@@ -11,10 +11,11 @@ from facelab.phrases import phrase
 from facelab.report.notebooks import SHIPPED, read, tags
 
 STARTER = "my_report.ipynb"
-# What is looked up in the table of phrases: a line of Markdown; a string or a comment in code.
+# Group 2 is looked up in the table of phrases: a line of Markdown, a string or a comment.
 WORDS = {
     "markdown": r"(?m)^(#+ |> - |> )?(.+)$",
     "code": r'(?s)("""|"|# )((?<=""").*?(?=""")|(?<=")[^"\n]*(?=")|[^\n]*)((?:"""|")?)',
+    "toml": r'(?m)(^# (?!\w+ =)|  # |")((?<=")[^"\n]*(?=")|.+)("?)',
 }
 
 
