@@ -1,13 +1,16 @@
 """A DataFrame as Markdown, CSV and LaTeX, with every label kept as text."""
 
+import csv
+import html
+import math
 import re
 from typing import Any
 
 import pandas as pd
+from pandas.api.types import is_float
 
-from .text import mode, plain, publish, say
+from .text import REPORT, in_language, mode, plain, publish, say
 
-REPORT = "application/vnd.facelab+json"
 LATEX = {
     **{char: "\\" + char for char in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
@@ -16,49 +19,64 @@ LATEX = {
 }
 
 
-def flat(frame: pd.DataFrame) -> pd.DataFrame:
-    """The frame with a named index as its first columns."""
-    return frame.reset_index() if any(frame.index.names) else frame
+def flat(table: Any) -> pd.DataFrame:
+    """One header row, and the row names as first columns unless they merely count the rows."""
+    frame = pd.DataFrame(table)
+    heads = [" ".join(map(str, c)).strip() if isinstance(c, tuple) else c for c in frame.columns]
+    names = ["" if name is None else name for name in frame.index.names]
+    counts = names == [""] and frame.index.equals(pd.RangeIndex(len(frame)))
+    frame = frame.set_axis(heads, axis=1)
+    return frame if counts else frame.reset_index(names=names, allow_duplicates=True)
 
 
-def cells(frame: pd.DataFrame, digits: int) -> tuple[list[list[str]], list[bool]]:
+def style(column: Any) -> str:
+    """A format with three significant digits, or as many more as tell the numbers apart."""
+    numbers = {float(f"{x:.9g}") for x in column if is_float(x) and math.isfinite(x)}
+    sizes = [math.floor(math.log10(abs(x))) for x in numbers if x] or [0]
+    if min(sizes) < -4 or max(sizes) > 8:
+        return ".4g"
+    digits = max(1, 2 - max(sizes), -min(sizes))
+    while len({round(x, digits) for x in numbers}) < len(numbers) and digits < 5 - max(sizes):
+        digits += 1
+    return f".{digits}f"
+
+
+def cells(table: Any, digits: int | None) -> tuple[list[list[str]], list[bool]]:
     """The header and rows as text, and for each column whether it holds numbers."""
 
-    def text(value: Any) -> str:
-        if pd.isna(value):
+    def text(value: Any, form: str) -> str:
+        if pd.isna(value) is True:
             return "n/a"
-        return f"{value:z.{digits}f}".replace("-", "−") if isinstance(value, float) else str(value)
+        return f"{value:z{form}}".replace("-", "−") if is_float(value) else str(value)
 
-    frame = flat(frame)
-    rows = [[text(value) for value in row] for row in frame.itertuples(index=False)]
+    frame = flat(table)
+    forms = [style(column) if digits is None else f".{digits}f" for _, column in frame.items()]
+    rows = [list(map(text, row, forms)) for row in frame.itertuples(index=False)]
     number = re.compile(r"(n/a|([-+−–\d.e ±%]|,\d)*)\*?")
-    numeric = [i > 0 and all(map(number.fullmatch, column)) for i, column in enumerate(zip(*rows))]
+    numeric = [all(number.fullmatch(row[i]) for row in rows) and i > 0 for i in range(len(forms))]
     return [[str(name) for name in frame.columns], *rows], numeric
 
 
 def to_csv(frame: pd.DataFrame) -> str:
-    """CSV in which no text can act as a spreadsheet formula."""
+    """CSV in which text is quoted, and cannot act as a spreadsheet formula."""
 
     def inert(value: Any) -> Any:
         return f"'{value}" if isinstance(value, str) and re.match(r"\s*[=+\-@]", value) else value
 
     safe = flat(frame).astype(object).map(inert).rename(columns=inert)
-    return safe.to_csv(index=False, lineterminator="\n")
+    return safe.to_csv(index=False, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
 
 
-def to_latex(frame: pd.DataFrame, digits: int = 1) -> str:
+def to_latex(frame: pd.DataFrame, digits: int | None = None) -> str:
     """A tabular in the style of the booktabs package."""
     rows, numeric = cells(frame, digits)
-    head, *body = (
-        " & ".join(c.translate(str.maketrans(LATEX)) for c in row) + r" \\" for row in rows
-    )
-    begin = r"\begin{tabular}{" + "".join("lr"[right] for right in numeric) + "}"
-    return "\n".join(
-        [begin, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", ""]
-    )
+    escapes, sides = str.maketrans(LATEX), "".join("lr"[right] for right in numeric)
+    head, *body = (" & ".join(cell.translate(escapes) for cell in row) + r" \\" for row in rows)
+    lines = [rf"\begin{{tabular}}{{{sides}}}", r"\toprule", head, r"\midrule", *body]
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
 
 
-def table(name: str, caption: str, frame: pd.DataFrame, digits: int = 1, data: Any = None) -> None:
+def table(name: str, caption: str, frame: Any, digits: int | None = None, data: Any = None) -> None:
     """Show a captioned table. The report saves it as CSV, or saves `data` if that is given."""
     (head, *body), numeric = cells(frame, digits)
     lines = [map(plain, head), ["--:" if right else ":--" for right in numeric]]
@@ -66,8 +84,8 @@ def table(name: str, caption: str, frame: pd.DataFrame, digits: int = 1, data: A
     markdown = "\n".join("| " + " | ".join(line) + " |" for line in lines)
     caption = " ".join(caption.split())
     if mode() != "report":
-        return say(f'<a id="tbl-{name}"></a>**Table.** {caption}\n\n{markdown}')
+        anchor = f'<a id="tbl-{html.escape(name)}"></a>'
+        return say(f"{anchor}**{in_language('Table')}.** {caption}\n\n{markdown}")
     files = {"csv": to_csv(frame if data is None else data), "latex": to_latex(frame, digits)}
-    publish(
-        {REPORT: {"kind": "table", "name": name, "caption": caption, "markdown": markdown, **files}}
-    )
+    about = {"kind": "table", "name": name, "caption": caption, "markdown": markdown}
+    publish({REPORT: about | files})
