@@ -113,3 +113,10 @@ def test_src_matches_lasso_lars(small, first_five):
 def test_bad_input_is_named(model, y, message):
     with pytest.raises(ValueError, match=message):
         model.fit(np.eye(4), y)
+
+
+def test_src_with_an_empty_code_names_the_most_similar_image(scores):
+    Z, y, new = scores
+    src = fl.SRC(0.9999).fit(Z, y)
+    assert not src.coefficients(new).any()
+    assert np.array_equal(src.predict(new), y[abs(new @ normalize(Z).T).argmax(axis=1)])

@@ -3,12 +3,15 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.linalg import subspace_angles
+from scipy.linalg import eigh, subspace_angles
 from sklearn.base import clone
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.manifold import LocallyLinearEmbedding
+from sklearn.manifold._locally_linear import barycenter_kneighbors_graph
+from sklearn.neighbors import kneighbors_graph
 
 import facelab as fl
+from facelab.solvers import lanczos
 
 ALL = [fl.LDA(), *(kind(supervised=s) for kind in (fl.LLE, fl.LPP, fl.NPE) for s in (False, True))]
 # Error in % when each person's first 2 to 6 images train, and how far conventions may move it.
@@ -30,11 +33,11 @@ def test_the_first_images_table(small):
             "Raw": None,
             "PCA": fl.PCA(min(80, 40 * t - 1)),
             "LLE": fl.LLE(),
-            "LDA": fl.LDA(),
+            "LDA": fl.LDA(ridge=0.3),
         }
         for name, kind in {"LPP": fl.LPP, "NPE": fl.NPE}.items():
-            methods[name] = kind(n_neighbors=t - 1)
-            methods[f"{name} with labels"] = kind(n_neighbors=t - 1, supervised=True)
+            methods[name] = kind(n_neighbors=t - 1, ridge=1)
+            methods[f"{name} with labels"] = kind(n_neighbors=t - 1, supervised=True, ridge=0.3)
         return fl.evaluate(small, methods, splits=fl.FirstSplit(t), unit_length=True)
 
     results = pd.concat(map(run, range(2, 7)))
@@ -110,3 +113,79 @@ def test_row_order_makes_no_difference(method, small):
 def test_the_impossible_is_named(method, y, message):
     with pytest.raises(ValueError, match=message):
         method.fit(np.random.default_rng(0).random((6, 20)), y and list(y))
+
+
+def textbook(model, X, y, k):
+    """The eigenproblem in dense matrices, on scikit-learn's graphs."""
+    A, eye = X - X.mean(axis=0), np.eye(len(X))
+    basis = np.linalg.svd(A, full_matrices=False).Vh[: np.linalg.matrix_rank(A)]
+    if isinstance(model, fl.LPP):
+        W = kneighbors_graph(X, 4).toarray()
+        W = np.maximum(W, W.T)
+        D = np.diag(W.sum(axis=1))
+        L = D - W
+    else:
+        same = y[:, None] == y
+        lda = isinstance(model, fl.LDA)
+        R = eye - (same / same.sum(axis=1) if lda else barycenter_kneighbors_graph(X, 4).toarray())
+        L, D = R.T @ R, eye
+    Z = A @ basis.T
+    P, B = Z.T @ L @ Z, Z.T @ D @ Z
+    U = eigh(B, P + model.ridge_ * B.diagonal().mean() * np.eye(len(B)))[1][:, ::-1][:, :k]
+    return (U / np.linalg.norm(U, axis=0)).T @ basis
+
+
+@pytest.fixture
+def solved(monkeypatch):
+    """For each use of Lanczos's method, whether its answer was taken."""
+    answers, real = [], lanczos.lanczos
+
+    def spy(*arguments):
+        found = real(*arguments)
+        answers.append(found is not None)
+        return found
+
+    monkeypatch.setattr(lanczos, "lanczos", spy)
+    return answers
+
+
+@pytest.mark.parametrize("kind", [fl.LDA, fl.LPP, fl.NPE])
+@pytest.mark.parametrize(
+    ("n", "d", "weakest", "large"),
+    [(40, 60, 0.1, False), (90, 20, 0.1, False), (520, 560, 0.01, True), (600, 510, 0.01, True)]
+    + [(600, 510, 1e-5, False)],
+)
+def test_every_route_solves_the_textbook_problem(kind, n, d, weakest, large, solved):
+    rng, y = np.random.default_rng(0), np.arange(n) % 9
+    X = 1 + (rng.normal(size=(n, d)) + rng.normal(size=(9, d))[y]) * np.geomspace(1, weakest, d)
+    model = kind(8).fit(X, y)
+    assert solved == [True] * large
+    assert np.allclose(abs(model.components_), abs(textbook(model, X, y, 8)), atol=1e-7)
+
+
+def test_large_lle_matches_scikit_learn(solved):
+    X = np.random.default_rng(0).random((520, 30))
+    theirs = LocallyLinearEmbedding(n_components=12, n_neighbors=10, eigen_solver="dense")
+    assert np.allclose(abs(fl.LLE(12).fit_transform(X)), abs(theirs.fit_transform(X)), atol=1e-8)
+    assert solved == [True]
+
+
+@pytest.mark.parametrize("method", [fl.LLE(9), fl.LPP(9, ridge=0), fl.LDA(ridge=0)], ids=str)
+def test_a_large_graph_in_pieces_keeps_every_piece(method):
+    rng, y = np.random.default_rng(0), np.arange(520) % 10
+    Z = method.fit_transform(rng.random((520, 560)) + rng.random((10, 560))[y], y)
+    assert np.linalg.matrix_rank(Z[:10], 1e-3) == 9 and np.allclose(Z, Z[y], atol=1e-6)
+
+
+@pytest.mark.parametrize("lamps", [False, True])
+@pytest.mark.parametrize("method", [fl.LDA(), fl.LPP(), fl.NPE(supervised=True)], ids=str)
+def test_the_default_ridge_is_near_the_best(small, method, lamps):
+    faces = small.resized((28, 23))
+    if lamps:
+        slope = np.random.default_rng(0).uniform(-1, 1, (2, 400, 1, 1))
+        light = 1 + slope[0] * np.linspace(-1, 1, 23) + slope[1] * np.linspace(-1, 1, 28)[:, None]
+        faces = fl.Faces((faces.images * light).clip(0, 1), faces.labels)
+    methods = {r: clone(method).set_params(ridge=r) for r in (0.001, 0.01, 0.1, 0.3, 1, 10)}
+    table = fl.evaluate(faces, methods | {-1: method}, None, fl.RandomSplits(4, 4), None, True)
+    default, *fixed = 100 * (1 - table.groupby("method").accuracy.mean())
+    assert default <= max(min(fixed) + 1, 1.15 * min(fixed))

@@ -58,9 +58,17 @@ def test_row_order_makes_no_difference(X):
     assert np.allclose(fl.PCA().fit(X).components_, fl.PCA().fit(X[::-1]).components_, atol=1e-6)
 
 
-def test_a_partial_solve_gives_the_same_components():
-    X = np.random.default_rng(0).random((500, 600))
+@pytest.mark.parametrize("n", [450, 550])  # by LAPACK, and by Lanczos's method
+def test_a_partial_solve_gives_the_same_components(n):
+    X = np.random.default_rng(0).random((n, 600))
     assert np.allclose(fl.PCA(7).fit(X).components_, fl.PCA().fit(X).components_[:7])
+
+
+def test_a_partial_solve_misses_no_repeated_eigenvalue():
+    row = np.cumsum(np.random.default_rng(0).normal(size=520))
+    X = np.array([np.roll(row, i) for i in range(520)])  # its eigenvalues come in pairs
+    expected = np.linalg.eigvalsh(np.cov(X.T))[::-1][:9]
+    assert np.allclose(fl.PCA(9).fit(X).explained_variance_, expected)
 
 
 @pytest.mark.parametrize("method", [fl.PCA(), fl.LDA(), fl.LPP(), fl.NPE(), fl.LLE()])
@@ -77,6 +85,7 @@ def test_few_large_images_need_little_memory(method):
     ("k", "X", "message"),
     [
         (5, np.eye(5, 64), "K = 5, but 5 training images span only 4 directions"),
+        (9, np.tile(np.eye(5, 600), (110, 1)), "550 training images span only 4 directions"),
         (0, np.eye(5), "whole number"),
         (2.5, np.eye(5), "whole number"),
         (1, np.full((5, 5), np.nan), "NaN"),

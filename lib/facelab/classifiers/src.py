@@ -28,13 +28,17 @@ class SRC(ProductClassifier):
                 f"penalty must be between 0 and 1, where every coefficient is zero, "
                 f"not {self.penalty!r}."
             )
-        self.scale_ = inverse_lengths(squares)
+        self.scale_, self.person_ = inverse_lengths(squares), person
         self.gram_ = gram * self.scale_ * self.scale_[:, None]
         self.members_ = [np.flatnonzero(person == p) for p in range(person.max() + 1)]
 
     def scores(self, cross: np.ndarray, squares: np.ndarray) -> np.ndarray:
         left = self._residuals(cross, squares) ** 2  # the support is what a person's part rebuilds
-        return left.max(axis=1, keepdims=True).clip(min=1) - left + 1e-12
+        support = left.max(axis=1, keepdims=True).clip(min=1) - left + 1e-12
+        # With no coefficient at all, name the image that a smaller penalty would take first.
+        empty = np.flatnonzero(np.ptp(left, axis=1) == 0)
+        support[empty, self.person_[abs(cross[empty] * self.scale_).argmax(axis=1)]] = 1
+        return support
 
     def coefficients(self, X: Any) -> np.ndarray:
         """Each image's coefficients x on the training images: (m, n)."""

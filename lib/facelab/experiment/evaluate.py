@@ -77,7 +77,8 @@ def prepared(recipes: dict, judges: dict, X: np.ndarray, y: np.ndarray, plan: li
         blind = all(Promise.PRODUCTS in promised(step) for step in steps)
         if blind and work * (d - n) > n * n * (d + n):  # then n columns in place of d save time
             if (key := tuple(map(id, recipe.once))) not in factors:
-                factors[key] = factor(np.matmul(rows, rows.T, dtype=float))[0]
+                F, order = factor(np.matmul(rows, rows.T, dtype=float))
+                factors[key] = F[np.argsort(order)]
             rows = factors[key]
             recipe.width = None if any(map(size_parameter, recipe.rest)) else d
         if not recipe.nested and len(recipe.ks) * len(plan) > len(plan) + 2:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.linalg import eigh, lapack
 
 from ..contract import CannotFit
+from ..solvers.lanczos import highest
 
 EPS = np.finfo(float).eps
 
@@ -39,12 +40,14 @@ def check_rank(k: int | None, rank: int, n: int) -> None:
 
 
 def factor(S: np.ndarray, noise: float = -1) -> tuple[np.ndarray, np.ndarray]:
-    """F (n, rank) with F F' = S, by pivoted Cholesky, and the rows of F that form a triangle.
+    """F (n, rank) with F F' = S[order][:, order], by pivoted Cholesky, and that order.
 
     If S holds the inner products of n images, the rows of F have the same ones. S is overwritten.
     """
     F, order, rank, _ = lapack.dpstrf(S.T, tol=noise, lower=True, overwrite_a=True)
-    return np.tril(F[:, : max(rank, 1)])[np.argsort(order)], order[:rank] - 1
+    for j in range(rank):  # LAPACK leaves part of S above the triangle
+        F[:j, j] = 0
+    return F[:, : max(rank, 1)], order - 1
 
 
 def leading(S: np.ndarray, k: int | None = None) -> tuple[np.ndarray, np.ndarray]:
@@ -59,7 +62,7 @@ def leading(S: np.ndarray, k: int | None = None) -> tuple[np.ndarray, np.ndarray
 
 def spectrum(S: np.ndarray, k: int | None, noise: float) -> tuple[np.ndarray, np.ndarray]:
     """As `leading`, without the eigenvalues that are only rounding error."""
-    values, vectors = leading(S, k)
+    values, vectors = (highest(S, k) if k else None) or leading(S, k)
     rank = np.sum(values > max(1e-12 * values[0], noise))
     return values[:rank], vectors[:, :rank]
 

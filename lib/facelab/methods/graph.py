@@ -4,118 +4,117 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.linalg import cholesky, lapack, solve_triangular
-from scipy.sparse import csr_array
-from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from scipy.sparse import csr_array, eye_array
 
 from ..contract import Promise
-from .eigen import EPS, RankError, check_rank, count, fix_signs, untied
-from .neighbours import Neighbourly, as_matrix, classmates, weights
+from ..solvers.lanczos import embedded
+from .eigen import EPS, RankError, check_rank, count, factor, fix_signs, untied
+from .neighbours import Learner, Neighbourly, as_matrix, classmates, weights
 from .pca import Projection
 
-Pair = tuple[np.ndarray, np.ndarray]
+# The diagonal of D, and two sparse factors: the links W are the symmetric part of left' right.
+Graph = tuple[np.ndarray, csr_array, csr_array]
 
 
-def solve(P: np.ndarray, B: np.ndarray, ridge: float, k: int) -> np.ndarray:
-    """Unit vectors u, as columns (r, k), with the smallest u'(P + rho I)u / u'Bu.
-
-    rho is `ridge` times the mean eigenvalue of B.
-    """
-    if not ridge >= 0:
-        raise ValueError(f"ridge must be 0 or more, not {ridge!r}.")
+def solve(Z: np.ndarray, graph: Graph, rho: float, k: int) -> np.ndarray:
+    """The u (r, k) with the smallest u'(P + rho I)u / u'Bu, for B = Z'DZ and P = Z'(D - W)Z."""
+    degrees, left, right = graph
+    weighted = np.sqrt(degrees)[:, None] * Z
+    B, linked = weighted.T @ weighted, (left @ Z).T @ (right @ Z)
     # The largest u'Bu / u'(P + rho I + B)u are the same u, and that denominator is never singular.
-    total = P + B
-    total[np.diag_indices_from(total)] += ridge * B.diagonal().mean()
+    total = 2 * B - (linked + linked.T) / 2
+    total[np.diag_indices_from(total)] += rho
     root = cholesky(total.T, lower=True, overwrite_a=True, check_finite=False)
-    whitened = lapack.dsygst(B.T, root, lower=True)[0]  # the lower triangle of root^-1 B root^-T
+    whitened = lapack.dsygst(B.T, root, lower=True, overwrite_a=True)[0]  # root^-1 B root^-T
 
     def back(V: np.ndarray) -> np.ndarray:
         return solve_triangular(root, V, trans="T", lower=True, check_finite=False)
 
-    def shortness(tied: np.ndarray) -> np.ndarray:
-        U = back(tied)
-        return -U.T @ U
-
     # Among equals, the shortest u for its variance comes first, as a faint ridge would have it.
-    U = back(untied(whitened, k, shortness, 1e-9))
-    return U / np.linalg.norm(U, axis=0)
+    return back(untied(whitened, k, lambda tied: -back(tied).T @ back(tied), 1e-9))
 
 
-class GraphProjection(Projection):
-    """Works in the span of the centred training images, where they have coordinates Z (n, r)."""
+class GraphProjection(Learner, Projection):
+    """Unit directions, in the span of the centred training images, that keep linked images close.
 
-    def checked(self, X: Any, y: Any) -> tuple[np.ndarray, Any]:
+    rho is `ridge_` times the mean eigenvalue of B. Unless `ridge` is given, it follows from how
+    evenly the variance is spread: hard lighting puts most of it in a few directions, which swells
+    that mean, and calls for a small ridge.
+    """
+
+    ridge: float | None
+
+    def links(self, A: np.ndarray, gram: np.ndarray | None, y: Any) -> Graph:
+        """The graph on the centred images A. `gram` is A A', if that is at hand."""
         raise NotImplementedError
 
-    def directions(self, Z: np.ndarray, y: Any, gram: Any = None) -> np.ndarray:
-        """The projection vectors (r, k). `gram` is the images' inner products, if known."""
-        raise NotImplementedError
+    def usual_ridge(self, spread: float, n: int) -> float:
+        """For n images whose variance is spread over about `spread` directions."""
+        return (spread / 60) ** 1.5
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        if self.ridge is not None and not self.ridge >= 0:
+            raise ValueError(f"ridge must be 0 or more, not {self.ridge!r}.")
         X, y = self.checked(X, y)
         self.mean_ = X.mean(axis=0)
-        A = X - self.mean_
-        n, d = A.shape
-        S = A @ A.T if n <= d else A.T @ A
+        A, (n, d) = X - self.mean_, X.shape
+        few = n <= 2 * d
+        S = A @ A.T if few else A.T @ A
+        graph, total, squares = self.links(A, S if few else None, y), np.trace(S), np.vdot(S, S)
+        trace = np.einsum("i,ij,ij->", graph[0], A, A)  # of B
+        del A  # a large set has no room for a second copy
         # Any orthonormal basis of the span will do, and S = F F' gives one far sooner than PCA.
         noise = max(1e-12 * S.diagonal().max(), n**3 * EPS**2 * (self.mean_ @ self.mean_))
-        F, order, rank, _ = lapack.dpstrf(S.T, tol=noise, lower=True)
-        check_rank(None, rank * (np.trace(S) > noise), n)
-        F, order = np.tril(F[:, :rank]), order - 1
-        if n <= d:  # F holds the coordinates of the images, in that order
-            U = self.directions(F[np.argsort(order)], y, S)
-            U = solve_triangular(F[:rank], U, trans="T", lower=True).T @ A[order[:rank]]
-        elif rank < d:  # F spans what the images span
-            basis = np.linalg.qr(F[np.argsort(order)]).Q
-            U = self.directions(A @ basis, y).T @ basis.T
-        else:
-            U = self.directions(A, y).T
-        self.components_ = fix_signs(U)
+        F, order = factor(S, noise)
+        rank = min(F.shape[1], n - 1, d) * (total > noise)
+        F, k = F[:, :rank], self.dimension(y, rank)
+        check_rank(k, rank, n)
+        usual = float(np.clip(self.usual_ridge(total**2 / squares, n), 1e-5, 10))
+        self.ridge_ = usual if self.ridge is None else self.ridge
+        rho = self.ridge_ * trace / rank
+        if few:  # the rows of F are the images' coordinates, in that order
+            U = embedded(F, order, graph, rho, k)
+            U = solve(F[np.argsort(order)], graph, rho, k) if U is None else U
+            shares = np.zeros((k, n))  # each direction as a mixture of the centred images
+            shares[:, order[:rank]] = lapack.dtrtrs(F, U, lower=1, trans=1)[0].T
+            U = (shares - shares.mean(axis=1, keepdims=True)) @ X
+        else:  # the columns of F span what the images span
+            basis = np.linalg.qr(F[np.argsort(order)]).Q if rank < d else eye_array(d)
+            U = (basis @ solve((X - self.mean_) @ basis, graph, rho, k)).T
+        self.components_ = fix_signs(U / np.linalg.norm(U, axis=1, keepdims=True))
         return self
 
     def inverse_transform(self, Z: Any) -> np.ndarray:
         """For coordinates (m, k), the images (m, d) nearest to the mean that have them."""
-        check_is_fitted(self)
-        return check_array(Z, dtype=float) @ np.linalg.pinv(self.components_).T + self.mean_
+        return np.asarray(Z) @ np.linalg.pinv(self.components_).T + self.mean_
 
 
 class LDA(GraphProjection):
     """Fisherfaces (Belhumeur, Hespanha and Kriegman, 1997): each image near its person's mean.
 
     c people give at most c - 1 directions, which is what `n_components=None` keeps.
+
+    >>> LDA().fit(faces.X, faces.labels).transform(faces.X).shape
+    (400, 39)
     """
 
     promises = Promise.PRODUCTS | Promise.NESTED
+    supervised = True
 
-    def __init__(self, n_components: int | None = None, ridge: float = 0.3) -> None:
+    def __init__(self, n_components: int | None = None, ridge: float | None = None) -> None:
         self.n_components = n_components
         self.ridge = ridge
 
-    def checked(self, X: Any, y: Any) -> tuple[np.ndarray, Any]:
-        return validate_data(self, X, y, dtype=float, ensure_min_samples=2)
-
-    def directions(self, Z: np.ndarray, y: Any, gram: Any = None) -> np.ndarray:
+    def links(self, A: np.ndarray, gram: np.ndarray | None, y: Any) -> Graph:
         person, sizes = classmates(y)
-        (n, rank), most = Z.shape, len(sizes) - 1
-        k = count(self.n_components) or min(most, rank)
-        check_rank(min(k, most), rank, n)
+        k, most = count(self.n_components) or 0, len(sizes) - 1
         if k > most:
             raise RankError(k, most, f"{most + 1} people give only {most} discriminant directions")
-        means = csr_array((1 / sizes[person], (person, np.arange(n)))) @ Z
-        R = Z - means[person]
-        return solve(R.T @ R, Z.T @ Z, self.ridge, k)
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        return tags
+        members = csr_array((sizes[person] ** -0.5, (person, np.arange(len(A)))))
+        return np.ones(len(A)), members, members  # W replaces each image by its person's mean
 
 
 class NeighbourProjection(Neighbourly, GraphProjection):
-    """With `supervised`, neighbours come from the same person.
-
-    None means: c - 1 components and ridge 0.3 with labels; up to 80 and ridge 1 without.
-    """
-
     def __init__(
         self,
         n_components: int | None = None,
@@ -128,37 +127,41 @@ class NeighbourProjection(Neighbourly, GraphProjection):
         self.supervised = supervised
         self.ridge = ridge
 
-    def matrices(self, Z: np.ndarray, gram: np.ndarray, near: np.ndarray, real: np.ndarray) -> Pair:
-        """The matrix to make small and the one to hold fixed."""
-        raise NotImplementedError
-
-    def directions(self, Z: np.ndarray, y: Any, gram: Any = None) -> np.ndarray:
-        k = self.dimension(y, Z.shape[1])
-        check_rank(k, Z.shape[1], len(Z))
-        gram = Z @ Z.T if gram is None else gram
-        usual = 0.3 if self.supervised else 1.0
-        P, B = self.matrices(Z, gram, *self.graph(gram, y))
-        return solve(P, B, usual if self.ridge is None else self.ridge, k)
-
 
 class LPP(NeighbourProjection):
-    """Locality preserving projections (He and Niyogi, 2003): neighbours stay close."""
+    """Locality preserving projections (He and Niyogi, 2003): neighbours stay close.
+
+    With `supervised`, neighbours come from the same person, and c - 1 directions are kept, not 80.
+
+    >>> LPP(supervised=True).fit(faces.X, faces.labels).transform(faces.X).shape
+    (400, 39)
+    """
 
     promises = Promise.PRODUCTS | Promise.NESTED
 
-    def matrices(self, Z: np.ndarray, gram: np.ndarray, near: np.ndarray, real: np.ndarray) -> Pair:
-        W = as_matrix(real.astype(float), near, len(Z))
+    def links(self, A: np.ndarray, gram: np.ndarray | None, y: Any) -> Graph:
+        near, real = self.neighbours(A @ A.T if gram is None else gram, y)
+        W = as_matrix(real.astype(float), near, len(A))
         W = W.maximum(W.T)
-        weighted = np.sqrt(W.sum(axis=1))[:, None] * Z
-        B = weighted.T @ weighted
-        return B - Z.T @ (W @ Z), B
+        return W.sum(axis=1), eye_array(len(A), format="csr"), W
+
+    def usual_ridge(self, spread: float, n: int) -> float:
+        return super().usual_ridge(spread, n) if self.supervised else (spread / 16) ** 3
 
 
 class NPE(NeighbourProjection):
-    """Neighbourhood preserving embedding (He, Cai, Yan and Zhang, 2005): LLE made linear."""
+    """Neighbourhood preserving embedding (He, Cai, Yan and Zhang, 2005): LLE made linear.
+
+    >>> NPE(20, n_neighbors=5).fit_transform(faces.X).shape
+    (400, 20)
+    """
 
     promises = Promise.PRODUCTS | Promise.NESTED
 
-    def matrices(self, Z: np.ndarray, gram: np.ndarray, near: np.ndarray, real: np.ndarray) -> Pair:
-        R = Z - weights(gram, gram, gram.diagonal(), near, real) @ Z
-        return R.T @ R, Z.T @ Z
+    def links(self, A: np.ndarray, gram: np.ndarray | None, y: Any) -> Graph:
+        gram = A @ A.T if gram is None else gram
+        R = weights(gram, gram, gram.diagonal(), *self.neighbours(gram, y))
+        return np.ones(len(A)), R, 2 * eye_array(len(A), format="csr") - R  # D - W = (I-R)'(I-R)
+
+    def usual_ridge(self, spread: float, n: int) -> float:
+        return (spread / 100) ** 3 if self.supervised else (spread / 14.5) ** 5 * (n / 200) ** 1.5

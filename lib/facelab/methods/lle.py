@@ -8,8 +8,9 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..contract import Promise
+from ..solvers.lanczos import lowest, suits
 from .eigen import RankError, fix_signs, untied
-from .neighbours import Neighbourly, nearest, weights
+from .neighbours import BLOCK, Neighbourly, nearest, weights
 
 
 class LLE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Neighbourly):
@@ -17,6 +18,9 @@ class LLE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Neighbourly):
 
     `embedding_` (n, k) holds the training images' coordinates. With `supervised`, their
     neighbours come from the same person; a new image's neighbours can be anyone's.
+
+    >>> LLE(20).fit(faces.X[::2]).transform(faces.X[1::2]).shape
+    (200, 20)
     """
 
     promises = Promise.PRODUCTS | Promise.NESTED
@@ -34,9 +38,27 @@ class LLE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Neighbourly):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         X, y = self.checked(X, y)
-        self.mean_ = X.mean(axis=0)
-        self.centred_ = X - self.mean_
-        self.embed(self.centred_ @ self.centred_.T, y)
+        n, gram = len(X), X @ X.T
+        k = self._n_features_out = self.dimension(y, n - 1)
+        if k >= n:
+            raise RankError(k, n - 1, f"{n} training images give only {n - 1} coordinates")
+        near, real = self.neighbours(gram, y)
+        R = eye_array(n) - weights(gram, gram, gram.diagonal(), near, real)
+        M = R.T @ R
+        top = abs(M).sum(axis=1).max()  # no eigenvalue is larger
+
+        def dense(shift: float) -> np.ndarray:
+            full = (M + shift * eye_array(n)).toarray("F")
+            full += (
+                2 * top / n
+            )  # sends the constant eigenvector last, even if the graph is in pieces
+            return full
+
+        V = lowest(dense(1e-3), k) if suits(n, k) and not self.supervised else None
+        if V is None:
+            V = untied(-dense(0), k, lambda T: T.T @ gram @ T, 1e-14 * top)
+        self.train_, self.gram_, self.n_neighbors_ = X, gram, near.shape[1]
+        self.embedding_ = fix_signs((V / np.linalg.norm(V, axis=0)).T).T
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
@@ -44,26 +66,12 @@ class LLE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Neighbourly):
 
     def transform(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        B = validate_data(self, X, dtype=float, reset=False) - self.mean_
-        return self.place(B @ self.centred_.T, np.einsum("ij,ij->i", B, B))
+        X = validate_data(self, X, dtype=float, reset=False)
+        return np.vstack([self.place(X[i : i + BLOCK]) for i in range(0, len(X), BLOCK)])
 
-    def embed(self, gram: np.ndarray, y: Any) -> np.ndarray:
-        """Fit to the training images' inner products (n, n), and return the embedding."""
-        n = len(gram)
-        k = self._n_features_out = self.dimension(y, n - 1)
-        if k >= n:
-            raise RankError(k, n - 1, f"{n} training images give only {n - 1} coordinates")
-        near, real = self.graph(gram, y)
-        R = eye_array(n) - weights(gram, gram, gram.diagonal(), near, real)
-        M = (R.T @ R).toarray()
-        top = np.abs(M).sum(axis=1).max()  # no eigenvalue is larger
-        M += 2 * top / n  # sends the constant eigenvector last, even if the graph is in pieces
-        self.gram_, self.n_neighbors_ = gram, near.shape[1]
-        self.embedding_ = fix_signs(untied(-M, k, lambda T: T.T @ gram @ T, 1e-14 * top).T).T
-        return self.embedding_
-
-    def place(self, cross: np.ndarray, squares: np.ndarray) -> np.ndarray:
-        """Coordinates of new images, from their inner products (m, n) and squared lengths (m,)."""
+    def place(self, X: np.ndarray) -> np.ndarray:
+        """Each new image goes to the same mixture of its neighbours' coordinates."""
+        cross, squares = X @ self.train_.T, np.einsum("ij,ij->i", X, X)
         far = self.gram_.diagonal() - 2 * cross  # squared distance, less `squares`
         Z = weights(self.gram_, cross, squares, nearest(far, self.n_neighbors_)) @ self.embedding_
         seen = far.min(axis=1) + squares <= 1e-12 * squares  # a training image keeps its place

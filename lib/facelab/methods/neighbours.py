@@ -11,6 +11,8 @@ from sklearn.utils.validation import validate_data
 from ..contract import CannotFit
 from .eigen import count
 
+BLOCK = 256  # images at a time, so that no second matrix of all pairs is needed
+
 
 def classmates(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each image's person as 0, 1, ..., and each person's number of images."""
@@ -24,7 +26,7 @@ def classmates(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def nearest(far: np.ndarray, k: int) -> np.ndarray:
     """The columns of the k smallest entries of each row: (m, k)."""
-    return np.argpartition(far, k - 1, axis=1)[:, :k].copy()
+    return np.argpartition(far, k - 1, axis=1)[:, :k]
 
 
 def as_matrix(values: np.ndarray, near: np.ndarray, n: int) -> csr_array:
@@ -54,13 +56,11 @@ def weights(
     return as_matrix(w / w.sum(axis=1, keepdims=True), near, len(gram))
 
 
-class Neighbourly(BaseEstimator):
-    """What LLE, LPP and NPE share: a graph that joins each image to its nearest others."""
+class Learner(BaseEstimator):
+    """A method that reads the labels only if it is `supervised`."""
 
     n_components: int | None
-    n_neighbors: int | None
     supervised: bool
-    usual_neighbours = 4
 
     def checked(self, X: Any, y: Any) -> tuple[np.ndarray, Any]:
         if self.supervised:
@@ -71,27 +71,37 @@ class Neighbourly(BaseEstimator):
         usual = len(classmates(y)[1]) - 1 if self.supervised else 80
         return count(self.n_components) or min(usual, limit)
 
-    def graph(self, gram: np.ndarray, y: Any) -> tuple[np.ndarray, np.ndarray]:
-        """Each image's neighbours (n, k), and which are real: some people have too few images."""
-        n = len(gram)
-        far = gram.diagonal() - 2 * gram  # squared distance, less a constant in each row
-        np.fill_diagonal(far, np.inf)
-        most, usual, others = n - 1, self.usual_neighbours, "other training images"
-        if self.supervised:
-            person, sizes = classmates(y)
-            far[person[:, None] != person] = np.inf
-            most, usual, others = sizes.max() - 1, 20, "other images of the same person"
-        k = min(usual, most) if self.n_neighbors is None else self.n_neighbors
-        if not isinstance(k, Integral) or not 1 <= k <= most:
-            error = CannotFit if isinstance(k, Integral) and k > most else ValueError
-            raise error(f"n_neighbors = {k!r}, but it must be from 1 to the {most} {others}.")
-        near = nearest(far, int(k))
-        real = np.isfinite(np.take_along_axis(far, near, axis=1))
-        alone = np.flatnonzero(~real.any(axis=1))
-        near[alone, 0], real[alone, 0] = alone, True  # rebuilt from itself, at no cost
-        return near, real
-
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = self.supervised
         return tags
+
+
+class Neighbourly(Learner):
+    """What LLE, LPP and NPE share: a graph that joins each image to its nearest others."""
+
+    n_neighbors: int | None
+    usual_neighbours = 4
+
+    def neighbours(self, gram: np.ndarray, y: Any) -> tuple[np.ndarray, np.ndarray]:
+        """Each image's neighbours (n, k), and which are real: some people have too few images."""
+        n, rows = len(gram), np.arange(len(gram))
+        group, most, usual, others = np.zeros(n), n - 1, self.usual_neighbours, "training images"
+        if self.supervised:
+            group, sizes = classmates(y)
+            most, usual, others = sizes.max() - 1, 20, "images of the same person"
+        k = min(usual, most) if self.n_neighbors is None else self.n_neighbors
+        if not isinstance(k, Integral) or not 1 <= k <= most:
+            error = CannotFit if isinstance(k, Integral) and k > most else ValueError
+            raise error(f"n_neighbors = {k!r}, but it must be from 1 to the {most} other {others}.")
+        near, halves = np.empty((n, k), int), gram.diagonal() / 2
+        for i in range(0, n, BLOCK):
+            far = halves - gram[i : i + BLOCK]  # half the squared distance, less a row's constant
+            np.fill_diagonal(far[:, i:], np.inf)
+            if self.supervised:
+                far[group[i : i + BLOCK, None] != group] = np.inf
+            near[i : i + BLOCK] = nearest(far, int(k))
+        real = (group[near] == group[:, None]) & (near != rows[:, None])
+        alone = rows[~real.any(axis=1)]
+        near[alone, 0], real[alone, 0] = alone, True  # rebuilt from itself, at no cost
+        return near, real

@@ -1,1 +1,1 @@
-"""The two compiled loops."""
+"""The compiled loops, and the eigensolver for large problems."""
