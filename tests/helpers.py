@@ -4,11 +4,17 @@ import os
 import re
 import subprocess
 import sys
+import zipfile
+from html import unescape
 from html.parser import HTMLParser
 
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from pypdf import PdfReader
+
+from facelab.report import typeset as typesetting
+from facelab.report.parts import Files
+from facelab.settings import Settings
 
 COMMAND = [sys.executable, "-m", "facelab"]
 
@@ -52,3 +58,20 @@ def texts(folder):
     words.feed(re.sub(r"(?s)<(script|style|annotation)\b.*?</\1>", "", page))
     pdf = "".join(page.extract_text() for page in PdfReader(folder / "report.pdf").pages)
     return squeeze(words.text), squeeze(pdf)
+
+
+def word_xml(folder, part="document"):
+    with zipfile.ZipFile(folder / "report.docx") as archive:
+        return archive.read(f"word/{part}.xml").decode()
+
+
+def word_text(folder):
+    """The same for Word, less the numbers that Word gives to headings."""
+    return squeeze(unescape(re.sub("<[^>]*>", "", word_xml(folder))))
+
+
+def typeset(folder, *cells, shown="teaching", **settings):
+    """Convert cells without running them."""
+    notebooks = {folder / "01_mine.ipynb": new_notebook(cells=list(cells))}
+    typesetting.typeset(notebooks, Settings(**settings), shown, Files(folder, set()))
+    return texts(folder)

@@ -13,6 +13,7 @@ from PIL import Image
 from test_report import SETUP
 
 from facelab.report.build import build
+from facelab.report.folder import entry, record
 from facelab.report.notebooks import choose, find, read
 from facelab.report.refresh import refresh
 
@@ -57,7 +58,7 @@ def test_a_rebuild_drops_our_stale_files_and_keeps_the_users(lab):
     write(lab / "a.ipynb", *start, code("figure('old'); table('old')"), *key)
     build(lab / "out", solutions=True, figures=lab / "copies")
     assert all("Questionprint(6*7)42" in text for text in texts(lab / "out"))
-    assert [path.name for path in (lab / "copies").iterdir()] == ["old.png"]
+    assert [path.name for path in (lab / "copies").glob("*.png")] == ["old.png"]
 
     write(lab / "a.ipynb", *start, code("figure('new')"), *key)
     build(lab / "out")
@@ -68,9 +69,11 @@ def test_a_rebuild_drops_our_stale_files_and_keeps_the_users(lab):
 
 @pytest.fixture
 def previous(lab):
-    (lab / "build").mkdir()
-    for name in ("report.html", "report.pdf", ".gitignore"):
+    (lab / "build/tables").mkdir(parents=True)
+    names = ["report.html", "report.pdf", "tables/a.csv", "tables/b.csv"]
+    for name in [*names, ".gitignore"]:
         (lab / "build" / name).write_text("previous")
+    record(lab / "build", {entry(lab / "build", name) for name in names})
     before = snapshot(lab / "build")
     yield
     assert snapshot(lab / "build") == before
@@ -81,7 +84,7 @@ def previous(lab):
     [
         (code("1 / 0"), "ZeroDivisionError"),
         (code("import ipywidgets; ipywidgets.interact(lambda k: [][k], k=3)"), "IndexError"),
-        (code("import os; os._exit(1)"), "the kernel died"),
+        (code("import os; os.write(2, b'Oh no'); os._exit(7)"), "died, with exit code 7.*Oh no$"),
         (prose(r"$\nosuch$"), "maths cannot be converted"),
     ],
 )

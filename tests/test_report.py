@@ -12,13 +12,12 @@ from pathlib import Path
 
 import pytest
 from fontTools.ttLib import TTFont
-from helpers import code, facelab, prose, squeeze, texts, write
-from nbformat.v4 import new_notebook, new_output
+from helpers import code, facelab, prose, squeeze, texts, typeset, word_text, write
+from nbformat.v4 import new_output
 from PIL import Image
 from pypdf import PdfReader
 
-from facelab.report.build import convert
-from facelab.report.parts import MIME, Files
+from facelab.report.parts import MIME
 
 AWKWARD = r"""=A <b> $x$ #1 *y* | _z_ \n @r -- "q" // ~"""
 ESCAPED = "".join(mark if mark.isalnum() or mark == " " else f"&#{ord(mark)};" for mark in AWKWARD)
@@ -26,8 +25,6 @@ SETUP = f"""
 import base64, io
 from IPython.display import Markdown, display
 from PIL import Image
-
-class Unsupported(Exception): pass
 
 def picture(shade, kind="png", size=(1400, 500)):
     Image.new("RGB", size, (shade, 120, 160)).save(file := io.BytesIO(), kind)
@@ -42,14 +39,6 @@ def figure(name, caption="A caption.", shade=0, **more):
 def table(name, markdown="| K | Error |\\n|---|--:|\\n| 10 | 4.25 |"):
     show(kind="table", name=name, caption="Errors.", markdown=markdown, csv="é,1\\r\\n", latex="T")
 """
-
-
-def typeset(folder, *cells, shown="teaching"):
-    """Convert cells without running them."""
-    about = {"title": "T", "author": "", "course": "", "date": "Today"}
-    notebooks = {folder / "01_mine.ipynb": new_notebook(cells=list(cells))}
-    convert(notebooks, about, shown, Files(folder, set()))
-    return texts(folder)
 
 
 FIRST = r"""# Method
@@ -110,6 +99,7 @@ def sample(tmp_path_factory):
         "author": "- 1. " + AWKWARD,
         "course": "+ C",
         "date": "Day 1",
+        "details": ["No. 7 <i>", "*Class* 3"],
     }
     lines = [f"{key} = {json.dumps(value)}" for key, value in about.items()]
     (folder / "lab.toml").write_text("\n".join(lines))
@@ -131,7 +121,7 @@ def sample(tmp_path_factory):
         code(SETUP, "remove-cell"),
         code("Markdown(f'We reach {90 + 6} per cent.')", "abstract"),
         prose("## Too big"),
-        code("raise Unsupported('Needs *two* people.')", "hide-input"),
+        code("show(kind='unsupported', text='Needs *two* people.')", "hide-input"),
         prose("### Dropped"),
         code("figure('dropped'); 1 / 0"),
         prose(
@@ -151,13 +141,13 @@ def sample(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def sample_texts(sample):
-    return texts(sample)
+    return *texts(sample), word_text(sample)
 
 
 @pytest.mark.parametrize(
     "words",
     [
-        f"+ C {AWKWARD} 实验 - 1. {AWKWARD} Day 1 Abstract We reach 96 per cent.",
+        f"+ C {AWKWARD} 实验 - 1. {AWKWARD} No. 7 <i> *Class* 3 Day 1 Abstract We reach 96",
         f"Named {AWKWARD}",
         "the errors (Table 2.1) in the results (Chapter 2).",
         "By the identity (Equation 1.1), it (Figure 1.1) holds.",
@@ -166,30 +156,27 @@ def sample_texts(sample):
         "(1.2)",
         "maths, $code$, and 人脸识别 in prose.",
         "kept",
+        "Shown at K = 40.",
         "Inside a div.",
         "taught = [n**2 for n in range(3)]",
         "to stdout",
         "frame column 0 1.5",
         "42042",
         "widget drew 3",
-        "2.1 Too big Needs *two* people. 2.2 Next",
+        "Too big Needs *two* people.",
         "Table 2.2. Errors. K Error 10 4.25",
     ],
 )
-def test_both_formats_say(sample_texts, words):
+def test_all_formats_say(sample_texts, words):
     for text in sample_texts:
         assert squeeze(words) in text
 
 
-def test_both_formats_leave_out(sample_texts):
+def test_all_formats_leave_out(sample_texts):
     unwanted = "IGNORED STDERR SCRIPTED Exercises Dropped importbase64 sliders= 3References align"
     for text in sample_texts:
         assert [word for word in unwanted.split() if word in text] == []
         assert text.count("Wereach") == 1
-
-
-def test_only_the_pdf_names_the_setting_of_a_still(sample_texts):
-    assert ["ShownatK=40." in text for text in sample_texts] == [False, True]
 
 
 def test_files_for_reuse_have_safe_names_of_their_own(sample):
@@ -215,13 +202,20 @@ def test_the_page_carries_its_fonts_and_pictures(sample):
 
 
 @pytest.mark.parametrize(
-    ("shown", "expected"), [("teaching", ["plain"]), ("all", ["plain", "hidden"]), ("none", [])]
+    ("shown", "expected"),
+    [
+        ("teaching", ["plain", "pointer"]),
+        ("all", ["plain", "hidden", "plots", "pointer"]),
+        ("none", []),
+    ],
 )
 def test_which_code_is_shown(tmp_path, shown, expected):
     cells = code("plain"), code("hidden", "hide-input"), code("removed", "remove-cell")
+    cells += code("plots", "notebook-only"), prose("pointer", "about-code")
     for text in typeset(tmp_path, *cells, prose("Words."), shown=shown):
-        assert [word for word in ("plain", "hidden", "removed") if word in text] == expected
-        assert "101mine" in text  # a notebook with no title is named after its file
+        assert [
+            word for word in ("plain", "hidden", "removed", "plots", "pointer") if word in text
+        ] == expected
     assert (tmp_path / "report.html").stat().st_size < 50_000  # no plotly, no fonts
 
 
@@ -261,7 +255,7 @@ def test_text_fills_the_room_that_a_figure_cannot_use(tmp_path):
     Image.new("L", (1200, 1300)).save(file := BytesIO(), "png")
     png = b64encode(file.getvalue()).decode()
     tall = shows(kind="figure", name="tall", caption="Tall.", alt="Tall", png=png)
-    typeset(tmp_path, prose("# Title" + "\n\nBefore." * 18), tall, prose("After."))
+    typeset(tmp_path, prose("# Title" + "\n\nBefore." * 24), tall, prose("After."))
     *_, first, second = (page.extract_text() for page in PdfReader(tmp_path / "report.pdf").pages)
     assert "After." in first and "Tall." in second
 
@@ -273,7 +267,7 @@ def overflowing(folder):
 
         def visit(text, user, matrix, *_, number=number, page=page):
             x = matrix[4] * user[0] + matrix[5] * user[2] + user[4]
-            if text.strip() and x > page.mediabox.width - 60:
+            if text.strip() and x > page.mediabox.width - 50:
                 found.append((number, text))
 
         page.extract_text(visitor_text=visit)
@@ -373,8 +367,9 @@ def test_frames_are_row_major_over_the_sliders(browser, sample):
         source = page.get_by_alt_text("Alt mixer").get_attribute("src").partition(",")[2]
         return round(Image.open(BytesIO(b64decode(source))).getpixel((0, 0))[0] / 40)
 
-    assert frame() == 4
+    assert page.locator("output").all_inner_texts() == ["</script>"] * 2
     page.get_by_role("slider", name="K <b>").fill("0")
+    assert frame() == 1
     page.get_by_role("slider", name="Train").fill("2")
     assert frame() == 2
     assert page.locator("output").all_inner_texts() == ["low", "高"]

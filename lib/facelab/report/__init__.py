@@ -1,1 +1,1 @@
-"""Run the notebooks, join them into one document, and write it as HTML and PDF."""
+"""Run the notebooks, join them into one document, and write it as HTML, PDF and Word."""

@@ -7,7 +7,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 from subprocess import DEVNULL
-from typing import Any
+from tempfile import TemporaryFile
+from typing import IO, Any
 
 from joblib import cpu_count
 from jupyter_client.kernelspec import KernelSpecManager
@@ -16,10 +17,9 @@ from nbclient import NotebookClient
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode, from_dict
 
-from facelab.report.notebooks import Notebooks, leave_out, tags, where
-from facelab.report.parts import MIME
+from facelab.report.notebooks import Notebooks, headings, leave_out, tags, where
+from facelab.report.parts import MIME, WIDGET
 
-WIDGET = "application/vnd.jupyter.widget-view+json"
 THREADS = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]
 
 
@@ -34,12 +34,11 @@ class Client(NotebookClient):
         return super().process_message(msg, cell, cell_index)
 
     def shown(self, outputs: list[NotebookNode]) -> Iterator[NotebookNode]:
-        """Outputs without stderr, and with each widget replaced by what it has drawn."""
+        """Outputs, with each widget replaced by what it has drawn, if anything."""
         for output in outputs:
-            if WIDGET in output.get("data", {}):
-                yield from self.shown(list(self.drawn(output.data[WIDGET]["model_id"])))
-            elif output.get("name") != "stderr":
-                yield output
+            widget = output.get("data", {}).get(WIDGET)
+            drawn = list(self.drawn(widget["model_id"])) if widget else []
+            yield from self.shown(drawn) if drawn else [output]
 
     def drawn(self, widget: str) -> Iterator[NotebookNode]:
         state = self.widget_state.get(widget.removeprefix("IPY_MODEL_"), {})
@@ -48,36 +47,40 @@ class Client(NotebookClient):
             yield from self.drawn(child)
 
 
-def heading_levels(cell: NotebookNode) -> list[int]:
-    prose = re.sub(r"(?s)```.*?```", "", cell.source) if cell.cell_type == "markdown" else ""
-    return [len(marks) for marks in re.findall(r"(?m)^(#{1,6}) ", prose)]
-
-
 def skip_section(cells: list[NotebookNode], index: int, reason: str) -> None:
     """Put the reason in place of a cell, and leave out the rest of its section."""
-    level = [1, *(level for cell in cells[:index] for level in heading_levels(cell))][-1]
+    level = [1, *(level for cell in cells[:index] for level, _ in headings(cell))][-1]
     text = re.sub(r"[!-/:-@\[-`{-~]", lambda mark: f"&#{ord(mark[0])};", " ".join(reason.split()))
-    cells[index].update(cell_type="markdown", source=f"*{text}*", outputs=[])
+    cells[index].update(cell_type="markdown", source=f"*{text}*", outputs=[], metadata={})
     for cell in cells[index + 1 :]:
-        opens = cell.source.lstrip().startswith("#") and heading_levels(cell)
-        if opens and opens[0] <= level:
+        opens = cell.source.lstrip().startswith("#") and headings(cell)
+        if opens and opens[0][0] <= level:
             break
         leave_out(cell)
 
 
-async def run_cells(path: Path, client: Client, may_skip: bool) -> None:
+def last_words(log: IO[bytes], start: int = 0) -> str:
+    """The cause, from what a kernel wrote to its terminal."""
+    log.seek(start)
+    lines = log.read().decode(errors="replace").strip().splitlines()
+    cause = [line for line in lines if line.startswith("Fatal")] or lines[-1:]
+    return f"It printed: {cause[0].strip()}" if cause else "It printed nothing."
+
+
+async def run_cells(path: Path, client: Client, log: IO[bytes], may_skip: bool) -> None:
     cells = client.nb.cells
     for index, cell in enumerate(cells):
         if cell.cell_type != "code":
             continue
         cell.outputs, cell.execution_count, client.error = [], None, None
+        start, process = log.seek(0, os.SEEK_END), client.km.provisioner.process  # type: ignore[union-attr]
         try:
             await client.async_execute_cell(cell, index)
         except DeadKernelError:
             if (task := asyncio.current_task()) and task.cancelling():
                 raise asyncio.CancelledError from None  # nbclient takes a stop for a dead kernel
-            problem = "the kernel died, perhaps for lack of memory"
-            raise ValueError(f"{where(path, index, cell)}: {problem}.") from None
+            problem = f"the kernel died, with exit code {process.poll()}. {last_words(log, start)}"
+            raise ValueError(f"{where(path, index, cell)}: {problem}") from None
         cell.outputs = list(client.shown(cell.outputs))
         ours = [output.get("data", {}).get(MIME, {}) for output in cell.outputs]
         if may_skip and ours and ours[-1].get("kind") == "unsupported":
@@ -93,17 +96,25 @@ async def run_notebook(path: Path, notebook: NotebookNode, env: dict[str, str]) 
     specs = KernelSpecManager(kernel_dirs=[])
     kernel = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=specs, cache_ports=True)
     client = Client(notebook, kernel, allow_errors=True, record_timing=False)
-    try:
-        await client.async_start_new_kernel(
-            cwd=str(path.parent), env=env, stdout=DEVNULL, stderr=DEVNULL
-        )
-        await client.async_start_new_kernel_client()
-        await run_cells(path, client, may_skip=env["FACELAB_MODE"] == "report")
-    finally:
-        if kernel.has_kernel:
-            await asyncio.shield(kernel.shutdown_kernel(now=True))
-        if client.kc:
-            client.kc.stop_channels()
+    # Plain figures are drawn fit for print, and a dying kernel's words reach the log.
+    client.extra_arguments = ["--IPKernelApp.capture_fd_output=False"]
+    if env["FACELAB_MODE"] == "report":
+        client.extra_arguments.append("--InlineBackend.figure_format=retina")
+    with TemporaryFile() as log:
+        try:
+            try:
+                options = {"cwd": str(path.parent), "env": env, "stdout": DEVNULL, "stderr": log}
+                await client.async_start_new_kernel(**options)
+                await client.async_start_new_kernel_client()
+            except (RuntimeError, OSError) as error:
+                problem = f"the kernel did not start ({error}). {last_words(log)}"
+                raise ValueError(f"{path.name}: {problem}") from None
+            await run_cells(path, client, log, may_skip=env["FACELAB_MODE"] == "report")
+        finally:
+            if kernel.has_kernel:
+                await asyncio.shield(kernel.shutdown_kernel(now=True))
+            if client.kc:
+                client.kc.stop_channels()
 
 
 def execute(notebooks: Notebooks, variables: dict[str, str]) -> None:
@@ -112,7 +123,7 @@ def execute(notebooks: Notebooks, variables: dict[str, str]) -> None:
     env = os.environ | dict.fromkeys(THREADS, "1") | variables
     env["LOKY_MAX_CPU_COUNT"] = str(cpu_count() // workers)
     env["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
-    env["TQDM_DISABLE"] = "1"
+    env |= {"TQDM_DISABLE": "1", "PLOTLY_RENDERER": "plotly_mimetype", "PYTHONFAULTHANDLER": "1"}
     # The costliest start first, so that no core is left to finish a long one alone.
     cost = {path: nb.metadata.get("facelab", {}).get("cost", 0) for path, nb in notebooks.items()}
     waiting = iter(sorted(notebooks, key=lambda path: -cost[path]))
@@ -134,4 +145,5 @@ def execute(notebooks: Notebooks, variables: dict[str, str]) -> None:
             raise failures.exceptions[0] from None
 
     print(f"Running {len(notebooks)} notebook(s), {workers} at a time", flush=True)
-    asyncio.run(run_all())
+    with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:  # as pyzmq needs
+        runner.run(run_all())

@@ -57,15 +57,21 @@ def where(path: Path, index: int, cell: NotebookNode) -> str:
     return f"{path.name}, cell {index + 1} ({opening})"
 
 
-def gather(folder: Path, only: Sequence[str], solutions: bool) -> Notebooks:
-    """The notebooks of a report, from `folder` or else the shipped ones, ready to run."""
-    notebooks = {path: read(path) for path in choose(find(folder) or find(SHIPPED), only)}
-    for path, notebook in list(notebooks.items()):
-        if not notebook.metadata.get("facelab", {}).get("report", True) and not only:
-            del notebooks[path]
-        for cell in notebook.cells:
-            if tags(cell) & {"exercise", "solution"} and not solutions:
-                leave_out(cell)
+def headings(cell: NotebookNode) -> list[tuple[int, str]]:
+    """The level and words of each heading in a cell."""
+    prose = re.sub(r"(?s)```.*?```", "", cell.source) if cell.cell_type == "markdown" else ""
+    return [(len(marks), words) for marks, words in re.findall(r"(?m)^(#{1,6}) (.*)", prose)]
+
+
+def gather(folder: Path, only: Sequence[str]) -> Notebooks:
+    """The notebooks of a report, from `folder` or else the shipped ones."""
+    notebooks = {}
+    for path in choose(find(folder) or find(SHIPPED), only):
+        notebook = read(path) if path.stat().st_size else nbformat.v4.new_notebook()
+        if not any(cell.source.strip() for cell in notebook.cells):
+            print(f"Skipped {path.name}, which is empty.")
+        elif only or notebook.metadata.get("facelab", {}).get("report", True):
+            notebooks[path] = notebook
     if not notebooks:
         raise ValueError(f"No notebook in {folder} belongs in a report. Name one with --only.")
     return notebooks

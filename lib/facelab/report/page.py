@@ -6,27 +6,14 @@ import re
 from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
-from io import BytesIO
 from pathlib import Path
-
-from PIL import Image, ImageOps
 
 from facelab.report.fonts import font_faces
 from facelab.report.pandoc import pandoc
 from facelab.report.parts import Part
+from facelab.report.pictures import data_url
 
-WIDEST = 1600  # pixels: twice the width of the text
 PICTURE = re.compile(r'(?<=<img src=")(?:figures|media)/[^"]+')
-
-
-def data_url(path: Path) -> str:
-    if path.suffix == ".svg":
-        return f"data:image/svg+xml;base64,{b64encode(path.read_bytes()).decode()}"
-    with Image.open(path) as image:
-        upright, file = ImageOps.exif_transpose(image).convert("RGBA"), BytesIO()
-    upright.thumbnail((WIDEST, 4 * WIDEST))
-    upright.save(file, "webp", quality=88, method=2)
-    return f"data:image/webp;base64,{b64encode(file.getvalue()).decode()}"
 
 
 def json_script(name: str, content: object) -> str:
@@ -36,10 +23,10 @@ def json_script(name: str, content: object) -> str:
 
 def write_page(folder: Path, parts: list[Part]) -> None:
     """Make report.html from document.json. The heavy data goes in after pandoc has run."""
-    options = "--template=page.html --lua-filter=page.lua --mathml --toc --toc-depth=2"
-    page = pandoc(folder, "document.json", "--to=html", "--number-sections", *options.split())
+    options = "--template=page.html --lua-filter=page.lua --toc --toc-depth=2"
+    page = pandoc(folder, "document.json", "--to=html-task_lists", *options.split())
     live = {
-        part["file"]: {key: part[key] for key in ("sliders", "frames", "plotly") if key in part}
+        part["id"]: {key: part[key] for key in ("sliders", "frames", "plotly") if key in part}
         for part in parts
         if "frames" in part or "plotly" in part
     }

@@ -1,5 +1,6 @@
 """Turn executed notebooks into the flat list of parts that templates/join.lua reads."""
 
+import json
 import re
 from base64 import b64decode
 from collections.abc import Iterator
@@ -14,22 +15,48 @@ from facelab.report.notebooks import Notebooks, tags, where
 Part = dict[str, Any]
 
 MIME = "application/vnd.facelab+json"
+WIDGET = "application/vnd.jupyter.widget-view+json"
+PLOTLY = "application/vnd.plotly.v1+json"
 PICTURES = {"image/png": ".png", "image/jpeg": ".jpg", "image/gif": ".gif", "image/svg+xml": ".svg"}
-CODE_OR_MATHS = re.compile(
-    r"""(?P<fence>```+|~~~+).*?(?P=fence) | (?P<ticks>`+)(?:(?!\n\n).)+?(?P=ticks) | \\[$`\\]
+HIDDEN = {"teaching": {"hide-input", "notebook-only", "abstract"}, "all": set()}
+MARKDOWN = re.compile(
+    r"""(?P<fence>```+|~~~+).*?(?P=fence) | (?P<ticks>`+)(?:(?!\n\n).)+?(?P=ticks) | <!--.*?-->
     | (?P<maths> \$\$.+?\$\$ | \\begin\{(?P<name>[a-zA-Z]+\*?)\}.*?\\end\{(?P=name)\}
-               | \$(?:\\.|(?!\n\s*\n)[^\\$])+\$ )""",
-    re.DOTALL | re.VERBOSE,
+               | \$(?:\\.|(?!\n\s*\n)[^\\$])+\$ | \\\\\(.+?\\\\\) | \\\\\[.+?\\\\\]
+               | \\(?:eq)?ref\{[^}]*\} ) | \\[$`\\]
+    | (?P<table> \n[ >]*(?=[^\n]*\|[^\n]*\n[ >]*(?=[^\n]*\|)[ |:]*-[-|: ]*$) )
+    | (?P<option> (?<![\w/-])--(?=[a-zA-Z]) )""",
+    re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
+# What a plotting call returns, and what calls such as plt.xlim return.
+HANDLE = re.compile(r"<(matplotlib|mpl_toolkits|seaborn|Axes|Figure size|\w+Container)|\bText\(")
+LIMITS = re.compile(r"(?m)^(plt|ax\w*)\b.*(axis|lim|ticks|subplots)\(.*\s*\Z")
 
 
-def hide_maths(markdown: str) -> str:
-    """Take the maths out of Markdown's reach, as JupyterLab does. join.lua puts it back."""
+def portable(markdown: str) -> str:
+    """Markdown that pandoc reads as JupyterLab does. join.lua puts the hidden maths back."""
 
-    def hide(found: re.Match[str]) -> str:
-        return f'<span data-tex="{found[0].encode().hex()}"></span>' if found["maths"] else found[0]
+    def mend(found: re.Match[str]) -> str:
+        if found["maths"]:
+            return f'<span data-tex="{found[0].encode().hex()}"></span>'
+        if found["table"]:  # pandoc needs a blank line above it
+            return found[0] * 2
+        return r"\-\-" if found["option"] else found[0]
 
-    return CODE_OR_MATHS.sub(hide, markdown)
+    return MARKDOWN.sub(mend, markdown.replace("\r\n", "\n"))
+
+
+def warned(text: str) -> Part:
+    """A note for the console in place of what a cell wrote to stderr."""
+    if codes := re.findall(r"Glyph (\d+) .* missing from", text):
+        characters = " ".join(dict.fromkeys(chr(int(code)) for code in codes))
+        advice = 'Add a font that has them to plt.rcParams["font.family"]'
+        return {
+            "kind": "note",
+            "text": f"a plot's fonts lack the characters {characters}. {advice}",
+        }
+    first = re.sub(r"^.*?:\d+: ", "", printed(text)["text"].strip().split("\n")[0])
+    return {"kind": "note", "text": first and f"this warning is left out: {first}"}
 
 
 def printed(text: str) -> Part:
@@ -42,13 +69,16 @@ class Files:
     """Writes figures and tables into a folder, each under a name of its own."""
 
     def __init__(self, folder: Path, taken: set[str]) -> None:
-        self.folder, self.taken = folder, {name.lower() for name in taken}
+        self.folder, self.theirs = folder, {name.lower() for name in taken}
+        self.taken = set(self.theirs)
 
     def save(self, kind: str, name: str, contents: dict[str, bytes]) -> str:
         """Write kind/NAME.suffix for each suffix in `contents`; return the first path."""
         stem = re.sub(r"[^\w-]+", "-", name.lower()).strip("-")[:60] or "unnamed"
         stems = (f"{kind}/{stem}" + f"-{n}" * (n > 1) for n in count(1))
         free = next(s for s in stems if self.taken.isdisjoint(s + suffix for suffix in contents))
+        for path in sorted(self.theirs & {f"{kind}/{stem}{suffix}" for suffix in contents}):
+            print(f"Kept {path}: it was edited, or not written by facelab. The new one is {free}.")
         (self.folder / kind).mkdir(exist_ok=True)
         for suffix, content in contents.items():
             self.taken.add(free + suffix)
@@ -56,58 +86,85 @@ class Files:
         return free + next(iter(contents))
 
 
-def displayed(data: dict[str, Any], name: str, files: Files) -> Part:
+def displayed(output: NotebookNode, name: str, files: Files) -> Part:
     """The best of the forms in which one output came."""
-    plain = data.get("text/plain", "")
+    data, plain = output.data, output.data.get("text/plain", "")
     if MIME in data:
-        part = dict(data[MIME], caption=hide_maths(data[MIME]["caption"]))
+        part = dict(data[MIME], caption=portable(data[MIME]["caption"]))
         if part["kind"] == "figure":
             part["file"] = files.save("figures", part["name"], {".png": b64decode(part.pop("png"))})
         else:
             csv, latex = part.pop("csv").encode("utf-8-sig"), part.pop("latex").encode()
             files.save("tables", part["name"], {".csv": csv, ".tex": latex})
-            part["text"] = hide_maths(part.pop("markdown"))
+            part["text"] = portable(part.pop("markdown"))
         return part
     for mime, suffix in PICTURES.items():
         if mime in data:
             content = data[mime].encode() if suffix == ".svg" else b64decode(data[mime])
-            return {"kind": "picture", "file": files.save("figures", name, {suffix: content})}
+            size = {
+                k: v for k, v in output.metadata.get(mime, {}).items() if k in ("width", "height")
+            }
+            file = files.save("figures", name, {suffix: content})
+            return {"kind": "picture", "file": file, "size": size}
+    if PLOTLY in data:
+        return {"kind": "plotly", "plotly": data[PLOTLY]}
     if text := data.get("text/markdown") or data.get("text/latex"):
-        return {"kind": "markdown", "text": hide_maths(text)}
+        return {"kind": "markdown", "text": portable(text)}
     # Other HTML, such as scikit-learn's diagram of a model, makes no sense without its styles.
     if "text/html" in data and (plain[:1] in "<" or 'class="dataframe"' in data["text/html"]):
         return {"kind": "html", "text": data["text/html"]}
-    if not plain:
-        return {"kind": "markdown", "text": "*This output shows only in the notebook.*"}
-    return printed("" if re.fullmatch(r"\[?<.* at 0x\w+>\]?", plain, re.DOTALL) else plain)
+    if "application/json" in data:
+        return printed(json.dumps(data["application/json"], indent=2, ensure_ascii=False))
+    if WIDGET in data or not plain or (plain[0] == "<" and len(data) > 1):
+        return {"kind": "absent"}
+    return printed("" if re.fullmatch(r"\[?<function .*>\]?", plain) else plain)
+
+
+def wanted(cell: NotebookNode) -> Iterator[NotebookNode]:
+    """A cell's outputs, less the value that a plotting call left behind."""
+    drawn = [o.data for o in cell.get("outputs", []) if o.output_type == "display_data"]
+    for output in cell.get("outputs", []):
+        if output.output_type == "execute_result":
+            text = output.data.get("text/plain", "") if len(output.data) == 1 else ""
+            if (
+                HANDLE.search(text)
+                or (drawn and LIMITS.search(cell.source))
+                or output.data in drawn
+            ):
+                continue
+        yield output
 
 
 def results(cell: NotebookNode, name: str, files: Files) -> Iterator[Part]:
-    """What a cell shows apart from its code."""
-    if cell.cell_type == "markdown":
-        attached = cell.get("attachments", {})
-        yield {"kind": "markdown", "text": hide_maths(cell.source), "attachments": attached}
-    for kind, outputs in groupby(cell.get("outputs", []), lambda output: output.output_type):
+    """What a code cell shows apart from its code."""
+    for (kind, stream), outputs in groupby(wanted(cell), lambda o: (o.output_type, o.get("name"))):
         if kind == "stream":
-            yield printed("".join(output.text for output in outputs))
+            yield (warned if stream == "stderr" else printed)("".join(o.text for o in outputs))
         elif kind == "error":
             yield from (printed(f"{output.ename}: {output.evalue}") for output in outputs)
         else:
-            yield from (displayed(output.data, name, files) for output in outputs)
+            yield from (displayed(output, name, files) for output in outputs)
 
 
-def collect(notebooks: Notebooks, code: str, files: Files) -> Iterator[Part]:
+def collect(notebooks: Notebooks, code: str, files: Files, outputs: bool = True) -> Iterator[Part]:
     """Every part in reading order, each knowing the cell that it came from."""
+    dropped = {"remove-cell", "about-code"} if code == "none" else {"remove-cell"}
+    serial = count()
     for path, notebook in notebooks.items():
         for index, cell in enumerate(notebook.cells):
-            if "remove-cell" in tags(cell):
-                continue
-            origin = {"notebook": path.name, "folder": str(path.parent)}
+            role = next((t for t in ("abstract", "solution") if t in tags(cell)), "")
+            parts: list[Part] = []
+            if cell.cell_type == "markdown":  # one that is dropped may still define macros
+                kind = "macros" if tags(cell) & dropped else "markdown"
+                attached = cell.get("attachments", {})
+                parts = [{"kind": kind, "text": portable(cell.source), "attachments": attached}]
+            elif cell.cell_type == "raw" and not tags(cell) & dropped:
+                parts = [printed(cell.source)]
+            elif outputs and not tags(cell) & dropped:
+                if code in HIDDEN and not tags(cell) & HIDDEN[code]:
+                    text = cell.source.strip("\n").rstrip()
+                    parts = [{"kind": "code", "text": text, "role": role.replace("abstract", "")}]
+                parts += results(cell, f"{path.stem}-cell-{index + 1}", files)
+            origin = {"notebook": path.name, "folder": str(path.parent), "role": role}
             origin["where"] = where(path, index, cell)
-            teaches = code == "teaching" and not tags(cell) & {"hide-input", "abstract"}
-            role = next((tag for tag in ("abstract", "solution") if tag in tags(cell)), "")
-            if cell.cell_type == "code" and (teaches or code == "all"):
-                shown = {"kind": "code", "text": cell.source.strip("\n")}
-                yield origin | shown | {"role": "" if role == "abstract" else role}
-            for part in results(cell, f"{path.stem}-cell-{index + 1}", files):
-                yield part | origin | {"role": role}
+            yield from (origin | part | {"id": f"part-{next(serial)}"} for part in parts)

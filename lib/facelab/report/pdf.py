@@ -6,7 +6,7 @@ from pathlib import Path
 
 import typst
 
-from facelab.report.fonts import CHINESE, MATHS
+from facelab.report.fonts import pdf_fonts
 from facelab.report.pandoc import pandoc
 
 
@@ -15,7 +15,7 @@ def write_pdf(folder: Path) -> None:
     options = "--template=pdf.typ --lua-filter=pdf.lua --syntax-highlighting=idiomatic"
     source = pandoc(folder, "document.json", "--to=typst-smart", *options.split())
     (folder / "report.typ").write_text(source, encoding="utf-8")
-    fonts = typst.Fonts(include_system_fonts=False, font_paths=[CHINESE.parent, MATHS.parent])
+    fonts = pdf_fonts((folder / "document.json").read_text(encoding="utf-8"))
     floating: list[str] = []
     try:
         # A figure stays where it was written unless that would leave a hole in the page. Floating

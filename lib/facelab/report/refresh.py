@@ -24,6 +24,7 @@ def refresh(folder: Path, only: Sequence[str] = ()) -> None:
         for index, cell in enumerate(notebook.cells):
             cell.metadata.pop("execution", None)
             outputs = cell.get("outputs", [])
+            outputs[:] = [output for output in outputs if output.get("name") != "stderr"]
             texts = [output.get("text", "") for output in outputs]
             texts += [v for o in outputs for k, v in o.get("data", {}).items() if "text/" in k]
             if any(place in text for place in places for text in texts):

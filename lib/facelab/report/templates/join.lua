@@ -1,18 +1,60 @@
 -- A pandoc reader: the parts that parts.py lists become one numbered, cross-referenced document.
 
-local MARKDOWN = "commonmark+pipe_tables+strikeout+autolink_bare_uris+smart"
-local FORMATS = pandoc.List { "png", "jpeg", "gif", "webp", "svg" }
-local FIGURE_DPI, SCREEN_DPI = 200, 96
+local read, stringify = require("read"), pandoc.utils.stringify
+local BOOK, FIGURE_DPI = about.layout == "book", 200
 
-local part -- the one being read
-local sections, counts = { 0, 0, 0 }, {}
-local section, numbered = nil, true -- the target of the latest heading; false under References
-local targets = {} -- "notebook#name" to { id, label }
-local serial = 0
+-- Parts -----------------------------------------------------------------------------------------
 
-local function fail(problem)
-  io.stderr:write(part.where, ": ", problem, "\n")
-  os.exit(1)
+local function exhibit(part, kind, body)
+  local caption = pandoc.Plain(pandoc.utils.blocks_to_inlines(read.markdown(part.caption)))
+  local sliders = part.sliders and pandoc.json.encode(part.sliders)
+  local name = (kind == "Table" and "tbl-" or "fig-") .. part.name
+  return { pandoc.Div({ caption, body }, { kind = kind, name = name, part = part.id, at = part.at, sliders = sliders }) }
+end
+
+local function absent(part, advice)
+  read.note(advice)
+  local line = pandoc.Para { pandoc.Emph(phrase("This output shows only in the notebook.")) }
+  return { pandoc.Div(line, { class = "absent", part = part.id }) }
+end
+
+local KINDS = {
+  markdown = function(part) return read.markdown(part.text) end,
+  macros = function(part) return read.markdown(table.concat(pandoc.List(part.text:gmatch("<span data%-tex.-</span>")))) and {} end,
+  html = function(part) return read.html(part.text) end,
+  code = function(part) return { pandoc.CodeBlock(part.text, { class = "python" }) } end,
+  printed = function(part) return { pandoc.CodeBlock(part.text, { class = "printed" }) } end,
+  note = function(part) return read.note(part.text) end,
+  absent = function(part) return absent(part, "a widget or script shows only in the notebook. Use views.slider or print") end,
+  plotly = function(part) return absent(part, "a plotly figure shows in the HTML only. For the PDF and Word, draw it with matplotlib") end,
+  picture = function(part) return { pandoc.Para { read.picture(part.file, "Output of " .. part.where, part.size) } } end,
+  table = function(part) return exhibit(part, "Table", read.markdown(part.text)[1]) end,
+  figure = function(part)
+    local inches = part.width or pandoc.image.size(pandoc.system.read_file(part.file)).width / FIGURE_DPI
+    return exhibit(part, "Figure", pandoc.Plain { read.picture(part.file, part.alt, {}, inches) })
+  end,
+}
+
+local function levels(parts, notebook)
+  local found = pandoc.List {}
+  for _, part in ipairs(parts) do
+    if part.notebook == (notebook or part.notebook) then
+      part.blocks:walk { Header = function(header) found:insert(header.level) end }
+    end
+  end
+  return found
+end
+
+-- Numbers ---------------------------------------------------------------------------------------
+
+local sections, counts, serial = { 0, 0, 0 }, {}, 0
+local section, silent = {}, 9 -- the target of the latest heading; headings below level `silent` get no number
+local targets, formulas = {}, {} -- "notebook#name" to { id, label }; a \label to its equation's number
+
+local function register(name, target)
+  for _, key in ipairs { read.part.notebook .. "#" .. name:lower(), "#" .. name:lower() } do
+    targets[key] = targets[key] or target
+  end
 end
 
 local function unique(prefix)
@@ -20,215 +62,181 @@ local function unique(prefix)
   return prefix .. serial
 end
 
-local function unhex(text)
-  return (text:gsub("%x%x", function(byte) return string.char(tonumber(byte, 16)) end))
-end
-
-local function unquote(url) return (url:gsub("%%(%x%x)", unhex)) end
-
--- Numbers ---------------------------------------------------------------------------------------
-
-local function register(name, target)
-  for _, key in ipairs { part.notebook .. "#" .. name:lower(), "#" .. name:lower() } do
-    targets[key] = targets[key] or target
+-- The heading's words after a number of its own, such as 1.2, IV., 一、 or 第三章; nil if it has none.
+local function after_number(words)
+  for numeral in ("一二三四五六七八九十"):gmatch(utf8.charpattern) do words = words:gsub(numeral, "\1") end
+  words = words:gsub("、", ". "):gsub("．", ". "):gsub("（", "("):gsub("）", ")")
+  for _, number in ipairs { "%d%d?%.[%d.]*%d ", "%d%d?[.)]%f[^%d.)]", "[\1]+[.) ]", "[IVX]+%. ", "%([%w\1]%d?\1?%)", "第 ?[%d\1]+ ?章", "第 ?[%d\1]+ ?节", "第 ?[%d\1]+ ?部分" } do
+    local rest = words:match("^" .. number .. " *(.*)")
+    if rest then return rest end
   end
+  return words:match("^%d%d? +([%u\128-\255].*)")
 end
 
--- The attributes of the next Figure, Table or Equation.
-local function number(kind, name)
-  counts[kind] = (counts[kind] or 0) + 1
-  local digits = sections[1] .. "." .. counts[kind]
-  local id = kind:lower() .. "-" .. digits
-  if name then register(name, { id = id, label = kind .. " " .. digits }) end
-  return pandoc.Attr(id, { kind:lower() }, { number = digits })
+local function is_references(block)
+  local words = block.t == "Header" and stringify(block)
+  words = words and (after_number(words) or words):lower()
+  return words == "references" or words == "bibliography" or words == "参考文献"
 end
 
 local function heading(header)
-  local words, level = pandoc.utils.stringify(header), header.level
-  if level == 1 then numbered = words ~= "References" and words ~= "参考文献" end
-  if numbered and level <= #sections then
+  local words, level, digits = stringify(header), header.level, nil
+  local own = after_number(words)
+  if level <= silent then silent = (own or is_references(header)) and level or 9 end
+  if level <= #sections and level <= silent and (own or not is_references(header)) then
     sections[level] = sections[level] + 1
     for deeper = level + 1, #sections do sections[deeper] = 0 end
-    if level == 1 then counts = {} end
-    local digits = table.concat(sections, ".", 1, level)
-    section = { id = "section-" .. digits, label = (level == 1 and "Chapter " or "Section ") .. digits }
-    header.attr = pandoc.Attr(section.id)
-  else
-    section = { id = unique("heading-") }
-    header.attr = pandoc.Attr(section.id, { "unnumbered" })
+    if level == 1 and BOOK then counts = {} end
+    digits = not own and table.concat(sections, ".", 1, level):gsub("%.0%f[%D]", "") or nil
   end
+  section = { id = unique("section-"), label = digits and phrase(level == 1 and BOOK and "Chapter {}" or "Section {}", digits) }
+  header.attr = pandoc.Attr(section.id, {}, { number = digits, own = own and "true" })
   register("", section)
   register(words:gsub(" ", "-"), section)
   return header
 end
 
--- Reading Markdown and HTML ---------------------------------------------------------------------
-
-local function maths(source)
-  local inline = source:match("^%$([^$].*)%$$")
-  local tex = (inline or source:match("^%$%$(.*)%$%$$") or source):gsub("^%s+", "")
-  local element = pandoc.Math(inline and "InlineMath" or "DisplayMath", tex)
-  local warnings = pandoc.log.silence(function()
-    pandoc.write(pandoc.Pandoc { element }, "html", { html_math_method = "mathml" })
-  end)
-  if #warnings > 0 then fail("this maths cannot be converted:\n" .. source) end
+-- Give a Figure, Table or Equation its number and its id.
+local function number(element, kind, name)
+  if not element.attributes.number then
+    counts[kind] = (counts[kind] or 0) + 1
+    element.attributes.number = (BOOK and sections[1] .. "." or "") .. counts[kind]
+  end
+  element.identifier = unique(kind:lower() .. "-")
+  if name then register(name, { id = element.identifier, label = phrase(kind) .. " " .. element.attributes.number }) end
   return element
 end
 
-local function picture(file, bytes, dpi, alt, width)
-  local format = pandoc.image.format(bytes)
-  if not FORMATS:includes(format) then fail("not a PNG, JPEG, GIF, WebP or SVG picture: " .. alt) end
-  local size = pandoc.image.size(bytes)
-  width = width or size.width / (dpi or math.max(size.dpi_horz, SCREEN_DPI))
-  return pandoc.Image(alt, file, "", { inches = string.format("%.3f", width) })
-end
-
-local function saved_picture(dpi, alt)
-  return picture(part.file, pandoc.system.read_file(part.file), dpi, alt)
-end
-
--- A picture in prose is copied in. One on the web becomes a link, as the report fetches nothing.
-local function linked_picture(image)
-  local source, alt = image.src, pandoc.utils.stringify(image.caption)
-  if source:match("^%a[%w+.-]+://") or source:match("^//") then
-    return pandoc.Link(alt ~= "" and alt or source, (source:gsub("^//", "https://")))
-  end
-  local name = unquote(source):gsub("^attachment:", "")
-  local mime, encoded = next((part.attachments or {})[name] or {})
-  if mime then source = "data:" .. mime .. ";base64," .. encoded end
-  local found, bytes
-  if source:match("^data:") then
-    found, _, bytes = pcall(pandoc.mediabag.fetch, source)
-  else
-    found, bytes = pcall(pandoc.system.read_file, pandoc.path.join { part.folder, name })
-  end
-  if not found then fail("cannot read the picture " .. name) end
-  local file = unique("media/") .. (pandoc.image.format(bytes) == "svg" and ".svg" or "")
-  pandoc.system.make_directory("media", true)
-  pandoc.system.write_file(file, bytes)
-  local pixels = tonumber(((image.attributes.width or ""):gsub("px$", "")))
-  return picture(file, bytes, SCREEN_DPI, alt ~= "" and alt or name:sub(1, 80), pixels and pixels / SCREEN_DPI)
-end
-
--- Only structure is kept: scripts, styles and attributes would not reach the PDF.
-local function html(text)
-  local name -- of the next display equation
-  local function nothing() return {} end
-  local function restore(code)
-    code.text = code.text:gsub('<span data%-tex="(%x+)"></span>', unhex)
-    code.attr = pandoc.Attr("", { code.classes[1] })
-    return code
-  end
-  return pandoc.read(text, "html+raw_html-auto_identifiers").blocks:walk {
-    RawBlock = nothing,
-    RawInline = nothing,
-    Div = function(div) return div.content end,
-    Figure = function(figure) return figure.content .. figure.caption.long end,
-    Code = restore,
-    CodeBlock = restore,
-    Image = linked_picture,
-    Link = function(link) return pandoc.Link(link.content, link.target, "", { from = part.notebook }) end,
-    Table = function(grid)
-      grid.attr = pandoc.Attr()
-      grid.colspecs = grid.colspecs:map(function(column) return { column[1] } end)
-      return grid
-    end,
-  }:walk {
-    traverse = "topdown",
-    Header = heading,
-    Span = function(span)
-      if span.attributes.tex then
-        local element = maths(unhex(span.attributes.tex))
-        if element.mathtype == "InlineMath" then return element end
-        local attr = number("Equation", name)
-        name = nil
-        return pandoc.Span(element, attr), false
-      elseif span.identifier:match("^eq%-") then
-        name = span.identifier
-      elseif span.identifier ~= "" then
-        register(span.identifier, section)
-      end
-      return pandoc.Span(span.content)
-    end,
-  }
-end
-
--- A table's last row is lost unless its line is ended.
-local function parse(text) return pandoc.read(text .. "\n", MARKDOWN) end
-
--- By way of HTML, so that tags written in the Markdown are understood too.
-local function markdown(text)
-  local options = { wrap_text = "none", highlight_method = "none" }
-  local written = pandoc.write(parse(text), "html", options)
-  return html((written:gsub("<embed ", "<img "))) -- pandoc's tag for a picture of an unusual kind
-end
-
-local function caption() return pandoc.Plain(pandoc.utils.blocks_to_inlines(markdown(part.caption))) end
-
-local read = {
-  markdown = function() return markdown(part.text) end,
-  html = function() return html(part.text) end,
-  code = function() return { pandoc.CodeBlock(part.text, { class = "python" }) } end,
-  printed = function() return { pandoc.CodeBlock(part.text, { class = "printed" }) } end,
-  picture = function() return { pandoc.Para { saved_picture(nil, "Output of " .. part.where) } } end,
-  table = function()
-    local attr = number("Table", "tbl-" .. part.name)
-    return { pandoc.Div({ caption(), markdown(part.text)[1] }, attr) }
-  end,
-  figure = function()
-    local attr = number("Figure", "fig-" .. part.name)
-    attr.attributes.at = part.at
-    attr.attributes.sliders = part.sliders and pandoc.json.encode(part.sliders)
-    return { pandoc.Div({ caption(), pandoc.Plain { saved_picture(FIGURE_DPI, part.alt) } }, attr) }
+local anchor -- the name of the next display equation
+local NUMBERING = {
+  traverse = "topdown",
+  Header = heading,
+  Div = function(div) return div.attributes.name and number(div, div.attributes.kind, div.attributes.name) or nil end,
+  Span = function(span)
+    if span.classes[1] == "equation" then
+      if span.attributes.plain and not anchor then return end
+      span, anchor = number(span, "Equation", anchor), nil
+      for label in (span.attributes.labels or ""):gmatch("[^\n]+") do formulas[label] = span.attributes.number end
+      return span, false
+    elseif span.identifier:match("^eq%-") then
+      anchor = span.identifier
+    elseif span.identifier ~= "" then
+      register(span.identifier, section)
+    end
+    span.identifier = ""
+    return span
   end,
 }
 
+local RESOLVING = {
+  Link = function(link)
+    if link.target:match("^https?://") or link.target:match("^mailto:") then return pandoc.Link(link.content, link.target) end
+    local file, name = read.unquote(link.target):match("^([^#]*)#?(.*)$")
+    name = "#" .. name:gsub("^cell%-id=", ""):lower()
+    local target = targets[(file == "" and link.attributes.from or file:gsub("^%./", "")) .. name]
+      or (file == "" and name ~= "#" and targets[name])
+    if not (target and target.id) then return pandoc.Span(link.content, { class = "unlinked" }) end
+    if not target.label then return pandoc.Link(link.content, "#" .. target.id) end
+    local reference = pandoc.Link(target.label, "#" .. target.id)
+    if about.language == "zh" then return link.content .. { pandoc.Str("（"), reference, pandoc.Str("）") } end
+    return link.content .. { pandoc.Space(), pandoc.Str("("), reference, pandoc.Str(")") }
+  end,
+  Math = function(maths)
+    maths.text = maths.text:gsub("\\(e?q?)ref%s*{(.-)}", function(brackets, label)
+      if not formulas[label] then read.notes:insert("no equation has \\label{" .. label .. "}.") end
+      return (brackets == "" and "\\text{%s}" or "\\text{(%s)}"):format(formulas[label] or "???")
+    end)
+    return maths
+  end,
+}
+
+-- References ------------------------------------------------------------------------------------
+
+-- Whether `text` names the entry's first author, any others, and then its year.
+local function cites(text, entry)
+  local author, year = entry:match("^([^,]+),.-%((%d%d%d%d)%)")
+  for between in text:gmatch("%f[%a]" .. author:gsub("%p", "%%%0") .. "%f[%A]([^%d;)]-)" .. year) do
+    local others = between:gsub("%u[%a\128-\255]+", ""):gsub("and", ""):gsub("others", ""):gsub("et al", ""):gsub("%f[%a]s%f[%A]", "")
+    if not others:find("%a") and #between < 60 then return true end
+  end
+end
+
+-- List the works that are cited, under the writer's own heading if there is one, after the last notebook.
+local function add_references(body, text)
+  local _, first = body:find_if(function(block) return is_references(block) and block.level == 1 end)
+  local list, last = pandoc.Blocks {}, first and body[first].attributes.last
+  while first and body[first] and (#list == 0 or body[first].t ~= "Header" or body[first].level > 1) do list:insert(body:remove(first)) end
+  local header = list:remove(1) or pandoc.Header(1, phrase("References"), { id = "references" })
+  local own = stringify(list)
+  for _, entry in ipairs(pandoc.read(pandoc.system.read_file("references.md"), "commonmark").blocks) do
+    local words = stringify(entry)
+    local listed = own:find(words:match("^[^,]+"):gsub("%p", "%%%0") .. "%f[%A].-" .. words:match("%((%d%d%d%d)%)"))
+    if cites(text, words) and not listed then list:insert(entry) end
+  end
+  if not list:find_if(function(block) return block.t ~= "RawBlock" end) then return end
+  body:insert(last and first or #body + 1, pandoc.Div(list, { class = "references" }))
+  body:insert(last and first or #body, header)
+end
+
 -- Joining ---------------------------------------------------------------------------------------
 
-local function resolve(link)
-  local from = link.attributes.from
-  if link.target:match("^https?://") or link.target:match("^mailto:") then
-    return pandoc.Link(link.content, link.target)
+function Reader(input)
+  local parts = pandoc.List(pandoc.json.decode(tostring(input), false))
+  for _, part in ipairs(parts) do
+    read.part = part
+    part.blocks = pandoc.Blocks(part.text ~= "" and KINDS[part.kind](part) or {})
   end
-  local file, name = unquote(link.target):match("^([^#]*)#?(.*)$")
-  name = "#" .. name:lower()
-  local target = targets[(file == "" and from or file:gsub("^%./", "")) .. name]
-    or (file == "" and name ~= "#" and targets[name])
-  if not target then return pandoc.Span(link.content, { class = "unlinked" }) end
-  if not target.label then return pandoc.Link(link.content, "#" .. target.id) end
-  local reference = pandoc.Link(target.label, "#" .. target.id)
-  return link.content .. { pandoc.Space(), pandoc.Str("("), reference, pandoc.Str(")") }
-end
+  if #read.problems > 0 then
+    io.stderr:write(table.concat(read.problems, "\n"))
+    os.exit(1)
+  end
+  if about.rehearsal then return pandoc.Pandoc {} end
 
-local function has_title(parts, notebook)
-  for _, other in ipairs(parts) do
-    if other.notebook == notebook and other.kind == "markdown" then
-      for _, block in ipairs(parse(other.text).blocks) do
-        if block.t == "Header" and block.level == 1 then return true end
-      end
+  local meta = { title = pandoc.Inlines(about.title), author = about.author, lang = about.language == "zh" and "zh-CN" or "en" }
+  local found, single = levels(parts), #parts == 0 or parts[1].notebook == parts[#parts].notebook
+  local shift = 0
+  if single and not BOOK then -- a lone first-level heading is the article's title
+    local titled = found[1] == 1 and not found:find(1, 2)
+    shift = #found > (titled and 1 or 0) and math.min(table.unpack(found, titled and 2 or 1)) - 1 or 0
+    for _, part in ipairs(parts) do
+      part.blocks = part.blocks:walk { Header = function(header)
+        if titled and header.level == 1 then
+          local key = about.untitled and "title" or stringify(header) ~= about.title and "subtitle"
+          if key then meta[key] = header.content end
+          return {}
+        end
+        header.level = header.level - shift
+        return header
+      end }
     end
   end
-end
 
-function Reader(input)
-  local given = pandoc.json.decode(tostring(input), false)
-  local body, abstract, notebook = pandoc.Blocks {}, pandoc.Blocks {}, nil
-  for _, next_part in ipairs(given.parts) do
-    part = next_part
-    if part.notebook ~= notebook and not has_title(given.parts, part.notebook) then
+  local body, abstract, notebook, prose, computed = pandoc.Blocks {}, pandoc.Blocks {}, nil, {}, false
+  for _, part in ipairs(parts) do
+    read.part = part
+    if part.notebook ~= notebook and (BOOK or not single) and not levels(parts, part.notebook):includes(1) then
       body:insert(heading(pandoc.Header(1, (part.notebook:gsub("%.ipynb$", ""):gsub("_", " ")))))
     end
-    notebook = part.notebook
-    if part.text ~= "" then
-      local blocks = read[part.kind]()
-      if part.role == "solution" then blocks = { pandoc.Div(blocks, { class = "solution" }) } end
-      local into = part.role == "abstract" and abstract or body
-      -- pdf.py looks for this comment, to name the cell that Typst objects to.
-      body:insert(pandoc.RawBlock("typst", "// from " .. part.where))
-      into:extend(blocks)
+    notebook, computed = part.notebook, computed or part.file or part.kind == "table"
+    local blocks = part.blocks:walk(NUMBERING)
+    for _, block in ipairs(blocks) do
+      if is_references(block) and notebook == parts[#parts].notebook then block.attributes.last = "true" end
+      table.insert(prose, block.t ~= "CodeBlock" and stringify(block) or "")
     end
+    if part.role == "solution" and #blocks > 0 then blocks = { pandoc.Div(blocks, { class = "solution" }) } end
+    -- pdf.py looks for this comment, to name the cell that Typst objects to.
+    if #blocks > 0 then body:insert(pandoc.RawBlock("typst", "// from " .. part.where)) end
+    (part.role == "abstract" and abstract or body):extend(blocks)
   end
-  local meta = given.about
+  add_references(body, table.concat(prose, ";"))
+  if computed and about.version then
+    body:insert(pandoc.Div(pandoc.Para(phrase("The figures and tables were computed with facelab {}.", about.version)), { class = "colophon" }))
+  end
   meta.abstract = #abstract > 0 and abstract or nil
-  return pandoc.Pandoc(body, meta):walk { Link = resolve }
+  meta.course, meta.date, meta.details, meta.book = about.course, about.date, pandoc.List(about.details), BOOK
+  meta.pagetitle = stringify(meta.title)
+  meta.words = { abstract = phrase("Abstract"), contents = phrase("Contents") }
+  local document = pandoc.Pandoc(body, meta):walk(RESOLVING)
+  for _, note in ipairs(read.notes) do io.stderr:write("Note: ", note, "\n") end
+  return document
 end

@@ -2,55 +2,73 @@
 
 #let about = json("about.json")
 #let floating = json(bytes(sys.inputs.floating))
-#let (accent, soft, rule, wash) = ("#17548c", "#56606b", "#d9dee4", "#f5f6f8").map(rgb)
-#let (paper-height, margin) = (297mm, 24mm)
-#let text-height = paper-height - 2 * margin
-#let fallbacks = ("Libertinus Serif", "STIX Two Math", "Noto Serif SC")
+#let (book, two, zh) = (about.layout == "book", about.layout == "two-column", about.language == "zh")
+#let (ink, soft, rule, wash) = ("#17548c", "#56606b", "#d9dee4", "#f5f6f8").map(rgb)
+#let (paper-height, margin, gutter) = (297mm, 20mm, 6mm)
+#let (text-height, text-width) = (paper-height - 2 * margin, 210mm - 2 * margin)
+#let column-width = if two { (text-width - gutter) / 2 } else { text-width }
+// Chinese has no bold here, so its sans stands in, as is usual. Its quotation marks are wide.
+#let fonts(chinese) = (
+  if zh { (name: "New Computer Modern", covers: "latin-in-cjk") } else { "New Computer Modern" },
+  ..if zh { (chinese,) }, "Libertinus Serif", "STIX Two Math", chinese,
+)
+#let phrase(english) = about.phrases.at(english, default: english)
 
 #let horizontalrule = line(length: 100%, stroke: 0.5pt + rule)
 #let solution = block.with(width: 100%, inset: (left: 9pt, y: 2pt), stroke: (left: 1.5pt + rgb("#7fb69a")))
+#let absent = block
+#let colophon(body) = block(above: 1.2em, text(0.85em, soft, body))
+#let numeral(digits) = text(ink, digits) + sym.space.en
+#let boxed(body) = context box(stroke: 0.5pt, inset: (x: 0.3em), outset: (y: 0.3em), math.equation(body))
+#let references(body) = {
+  set text(0.9em)
+  set par(hanging-indent: 1.5em, spacing: 0.7em, justify: false)
+  body
+}
 
-// At its natural width, unless the page is too small for that.
-#let picture(path, width, alt) = box(layout(room => {
+// A little under its size on the screen, and smaller if the page needs that.
+#let picture(path, width, alt) = context {
   let tall = measure(image(path, width: width)).height
-  image(path, alt: alt, width: width * calc.min(1, room.width / width, 0.8 * text-height / tall))
-}))
+  let width = width * calc.min(0.85, 0.8 * text-height / tall)
+  box(layout(room => image(path, alt: alt, width: calc.min(width, room.width))))
+}
 
-#let equation(number, body) = block(width: 100%, breakable: false, spacing: 1em, layout(room => {
-  let tag = [(#number)]
+#let equation(id, number, body) = block(width: 100%, breakable: false, spacing: 0.9em, layout(room => {
+  let tag = if number != none [(#number)] else []
   let (wide, free) = (measure(body).width, room.width - measure(tag).width - 1em.to-absolute())
   let fitting = scale(calc.min(1, free / (wide + 0.1pt)) * 100%, reflow: true, box(width: wide, body))
   let indent = calc.max(0pt, calc.min((room.width - wide) / 2, free - wide))
-  [#grid(columns: (indent, 1fr, auto), align: horizon + left, [], fitting, tag)#label("equation-" + number)]
+  [#grid(columns: (indent, 1fr, auto), align: horizon + left, [], fitting, tag)#if id != "" { label(id) }]
 }))
 
 // A wide table first gets smaller type, then wraps, and shrinks further only if it still must.
 #let fitted(narrowest, body) = layout(room => {
-  let unwrapped = 9pt * (room.width / measure(text(9pt, body)).width) * 0.99
-  set text(calc.min(9pt, calc.max(unwrapped, 8pt), room.width / narrowest), hyphenate: false)
+  let unwrapped = 8.5pt * (room.width / measure(text(8.5pt, body)).width) * 0.99
+  set text(calc.min(8.5pt, calc.max(unwrapped, 7.5pt), room.width / narrowest), hyphenate: false)
   set par(justify: false, leading: 0.5em)
   align(center, block(stroke: (y: 0.8pt), inset: (y: 1.5pt), body))
 })
 
-// A numbered figure or table. pdf.py floats those that report a hole above them.
-#let exhibit(kind, number, words, body) = {
-  let name = lower(kind) + "-" + number
-  let caption = block(sticky: kind == "Table", spacing: 0.8em, inset: (x: 1.5em), {
-    set text(9.5pt)
-    align(left)[*#kind #number.* #words]
+// A captioned figure or table. pdf.py floats those that report a hole above them.
+#let exhibit(id, is-table, wide, words, body) = {
+  let caption = block(sticky: is-table, spacing: 0.7em, inset: (x: if two { 0pt } else { 1.5em }), {
+    set text(0.9em)
+    align(left, words)
   })
-  let whole = align(center, if kind == "Table" { caption + body } else { block(body) + caption })
-  let placed(..options) = [#block(width: 100%, spacing: 1.5em, ..options, whole)#label(name)]
-  place.flush() // never overtake an earlier one
-  context if measure(whole, width: page.width - 2 * margin).height > 0.55 * text-height and kind == "Table" {
+  let whole = align(center, if is-table { caption + body } else { block(body) + caption })
+  let placed(..options) = [#block(width: 100%, spacing: 1.2em, ..options, whole)#if id != "" { label(id) }]
+  let (spans, float) = (two and wide, place.with(float: true, clearance: 1.4em))
+  if not two { place.flush() } // never overtake an earlier one
+  context if id == "" or is-table and measure(whole, width: column-width).height > 0.55 * text-height {
     placed(breakable: true)
-  } else if name in floating {
-    place(top, float: true, clearance: 1.8em, placed(breakable: false))
+  } else if spans or id in floating {
+    float(if spans { auto } else { top }, scope: if spans { "parent" } else { "column" }, placed(breakable: false))
   } else {
     block(height: 0pt, spacing: 0pt, context {
-      let (before, after) = (here().position(), locate(label(name)).position())
-      if after.page > before.page and paper-height - margin - before.y > 0.1 * text-height {
-        [#metadata((number.split(".").first(), name))<hole>]
+      let (before, after) = (here().position(), locate(label(id)).position())
+      let moved = after.page > before.page or after.y < before.y - 1pt
+      if moved and paper-height - margin - before.y > 0.1 * text-height {
+        [#metadata((if book { query(heading.where(level: 1).before(here())).len() } else { 0 }, id))<hole>]
       }
     })
     placed(breakable: false)
@@ -65,76 +83,80 @@
   }
 }
 
-#let report(abstract: none, body) = {
-  set document(title: about.title, author: about.author)
-  set page("a4", margin: margin, header: running-head, numbering: "1")
-  set text(10.5pt, font: ("New Computer Modern", ..fallbacks), lang: "en")
-  set par(justify: true, leading: 0.62em, spacing: 1em)
+#let title-block(title, subtitle, abstract) = {
+  set align(center)
+  let (gap, scale) = if book { (2.5em, 1.4) } else { (1em, 1) }
+  {
+    set par(justify: false)
+    set text(hyphenate: false)
+    let line(size, colour, words) = if words not in ("", none) { block(spacing: 0.8em, text(scale * size, colour, words)) }
+    line(10pt, soft, about.course)
+    block(spacing: gap, text(scale * 17pt, strong(title)))
+    line(12pt, black, subtitle)
+    line(11pt, black, about.author)
+    for words in about.details { line(9pt, black, words) }
+    line(9pt, soft, about.date)
+  }
+  if abstract != none {
+    block(above: 2 * gap, strong(phrase("Abstract")))
+    block(width: 86%, align(left, abstract))
+  }
+}
+
+#let report(title: none, subtitle: none, abstract: none, body) = {
+  set document(title: title, author: about.author)
+  set page("a4", margin: margin, header: if book { running-head }, numbering: "1", columns: if two { 2 } else { 1 })
+  set columns(gutter: gutter)
+  set text(if two { 9.5pt } else { 10pt }, font: fonts("Noto Serif SC"), lang: about.language)
+  set par(justify: true, leading: if zh { 0.75em } else { 0.56em }, spacing: if zh { 1.1em } else { 0.9em })
   set smartquote(enabled: false)
   set list(indent: 0.8em)
   set enum(indent: 0.8em)
-  show link: set text(accent)
-  show math.equation: set text(font: ("New Computer Modern Math", ..fallbacks))
+  show link: set text(ink)
+  show strong: set text(font: fonts("Noto Sans SC"))
+  show math.equation: set text(font: ("New Computer Modern Math", "STIX Two Math", "Noto Serif SC"))
+  show quote.where(block: true): set block(spacing: 1em)
   show quote.where(block: true): it => block(inset: (left: 9pt, y: 2pt), stroke: (left: 1.5pt + rule), it.body)
   // A path or a hash may break anywhere, rather than run off the page.
-  show regex("[!-~]{60,}"): word => word.text.clusters().join(h(0pt))
+  let breakable(word) = word.text.clusters().join(box())
+  show regex("[!-~]{40,}"): breakable
 
-  set heading(numbering: "1.1")
   show heading: set par(justify: false)
-  show heading: set text(hyphenate: false)
-  show heading: it => block(above: 1.7em, below: 0.9em, sticky: true, {
-    if it.numbering != none { text(accent, counter(heading).display()) + h(0.7em) }
-    it.body
-  })
-  show heading.where(level: 1): set text(19pt)
-  show heading.where(level: 2): set text(13pt)
+  show heading: set text(font: fonts("Noto Sans SC"), hyphenate: false)
+  show heading: set block(above: 1.5em, below: 0.8em)
+  show heading.where(level: 1): set text(if book { 18pt } else { 12pt })
+  show heading.where(level: 2): set text(if book { 12pt } else { 10.5pt })
 
-  set table(stroke: none, inset: (x: 0.5em, y: 0.36em))
+  set table(stroke: none, inset: (x: 0.5em, y: 0.32em))
   set table.hline(stroke: 0.4pt)
   show table: set align(left)
 
-  show raw: set text(font: ("DejaVu Sans Mono", ..fallbacks))
+  show raw: set text(font: ("DejaVu Sans Mono", "STIX Two Math", "Noto Sans SC"))
   show raw.where(block: false): set text(1.08em)
   show raw.where(block: true): it => {
-    set text(7.35pt) // 100 characters a line
-    set par(justify: false, leading: 0.6em)
+    set text(if two { 6.3pt } else { 7.3pt }) // over 100 characters across the page
+    set par(justify: false, leading: 0.52em)
     let look = if it.lang == "printed" {
       (inset: (x: 6pt, y: 2pt), stroke: (left: 1pt + rule))
     } else {
-      (inset: 6pt, fill: wash, radius: 2pt)
+      (inset: 5pt, fill: wash, radius: 2pt)
     }
     // A page may end at a blank line, or anywhere in a long run that has none.
     let runs = it.lines.map(line => if line.text == "" { none } else { line }).split(none)
-    block(width: 100%, spacing: 10pt, ..look, for run in runs.filter(run => run != ()) {
-      block(spacing: 1.7em, breakable: run.len() > 16, run.join(linebreak()))
+    block(width: 100%, spacing: 8pt, ..look, for run in runs.filter(run => run != ()) {
+      block(spacing: 1.3em, breakable: run.len() > 10 or run.any(line => line.text.len() > 200), run.join(linebreak()))
     })
   }
 
-  page(numbering: none, {
-    set align(center)
-    v(1fr)
-    {
-      set par(justify: false)
-      set text(hyphenate: false)
-      block(below: 2em, text(13pt, soft, about.course))
-      block(below: 3em, text(25pt, weight: "bold", about.title))
-      block(text(14pt, about.author))
-      block(text(11pt, soft, about.date))
-    }
-    if abstract != none {
-      v(5em)
-      strong[Abstract]
-      block(width: 86%, align(left, abstract))
-    }
-    v(2fr)
-  })
-  {
-    show outline.entry.where(level: 1): set block(above: 1.1em)
+  if book {
+    page(numbering: none, v(1fr) + title-block(title, subtitle, abstract) + v(2fr))
+    show outline.entry.where(level: 1): set block(above: 1em)
     show outline.entry.where(level: 1): set text(weight: "bold")
     show outline.entry.where(level: 1): set outline.entry(fill: none)
     show link: set text(black)
-    outline(depth: 2)
+    page(columns: 2, outline(title: phrase("Contents"), depth: 2, indent: 1em))
+  } else {
+    place(top + center, scope: "parent", float: true, clearance: 1.6em, title-block(title, subtitle, abstract))
   }
-  show heading.where(level: 1): it => pagebreak(weak: true) + it
   body
 }

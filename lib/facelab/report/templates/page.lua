@@ -1,14 +1,12 @@
--- The joined document's figures, tables and equations, as HTML.
+-- The joined document's headings, figures, tables and formulas, as HTML.
 
+local mathml = require("mathml")
 local function raw(text) return pandoc.RawBlock("html", text) end
 
-local function escape(text)
-  return (text:gsub('[&<>"]', function(mark) return "&#" .. mark:byte() .. ";" end))
-end
-
-local function caption(div, kind)
-  local label = pandoc.Strong(kind .. " " .. div.attributes.number .. ".")
-  local words = pandoc.Inlines { label, pandoc.Space() } .. div.content[1].content
+local function caption(div)
+  local words, at = div.content[1].content, div.attributes.at
+  if div.attributes.number then words = pandoc.Inlines { pandoc.Strong(caption_label(div)), pandoc.Space() } .. words end
+  if at then words:insert(pandoc.Span(" " .. phrase("Shown at {}.", at), { class = "at" })) end
   return pandoc.Blocks { raw("<figcaption>"), pandoc.Plain(words), raw("</figcaption>") }
 end
 
@@ -18,42 +16,50 @@ local function slider(given)
   return range:format(escape(given.label), #given.values - 1, given.start, escape(given.label))
 end
 
-local function image(element, source)
-  local tag = '<img %salt="%s" style="width: %.0fpx">'
+local function image(element)
   local alt = escape(pandoc.utils.stringify(element.caption))
-  return tag:format(source and 'src="' .. source .. '" ' or "", alt, element.attributes.inches * 110)
+  return ('<img src="%s" alt="%s" style="width: %.0fpx">'):format(element.src, alt, element.attributes.inches * 110)
 end
 
-local function figure(div)
-  local still, sliders = div.content[2].content[1], div.attributes.sliders
-  local inside = '<div class="picture">' .. image(still, not sliders and still.src) .. "</div>"
-  if sliders then -- page.js shows the frames
-    local ranges = pandoc.List(pandoc.json.decode(sliders, false)):map(slider)
-    inside = inside .. '<div class="sliders">' .. table.concat(ranges) .. "</div>"
+local function exhibit(div)
+  local id, sliders = div.identifier ~= "" and ' id="' .. div.identifier .. '"' or "", div.attributes.sliders
+  local opening = pandoc.Blocks { raw(('<figure%s data-part="%s">'):format(id, div.attributes.part or "")) }
+  if div.classes[1] == "absent" then
+    return opening .. { raw('<div class="picture">'), div.content[1], raw("</div></figure>") }
+  elseif div.attributes.kind == "Table" then
+    return opening .. caption(div) .. { div.content[2], raw("</figure>") }
+  elseif div.attributes.kind == "Figure" then
+    opening:insert(raw('<div class="picture">' .. image(div.content[2].content[1]) .. "</div>"))
+    if sliders then -- page.js shows them
+      local ranges = pandoc.List(pandoc.json.decode(sliders, false)):map(slider)
+      opening:insert(raw('<div class="sliders">' .. table.concat(ranges) .. "</div>"))
+    end
+    return opening .. caption(div) .. { raw("</figure>") }
   end
-  local opening = ('<figure id="%s" data-file="%s">'):format(div.identifier, still.src)
-  return pandoc.Blocks { raw(opening .. inside) } .. caption(div, "Figure") .. { raw("</figure>") }
 end
 
 return {
+  { Div = exhibit },
   {
-    Div = function(div)
-      if div.classes[1] == "figure" then return figure(div) end
-      if div.classes[1] == "table" then
-        local opening = pandoc.Blocks { raw('<figure id="' .. div.identifier .. '">') }
-        return opening .. caption(div, "Table") .. { div.content[2], raw("</figure>") }
-      end
-    end,
-  },
-  {
-    Image = function(element) return pandoc.RawInline("html", image(element, element.src)) end,
+    Image = function(element) return pandoc.RawInline("html", image(element)) end,
     Table = function(grid) return pandoc.Div(grid, { class = "scroll", tabindex = "0" }) end,
+    Header = function(header)
+      local number = header.attributes.number
+      if number then header.content = { pandoc.Span(number, { class = "number" }), pandoc.Space(), table.unpack(header.content) } end
+      header.attributes = {}
+      return header
+    end,
+    Math = function(maths)
+      local display = maths.mathtype == "DisplayMath" and "block" or "inline"
+      return pandoc.RawInline("html", ('<math display="%s">%s</math>'):format(display, mathml.html(mathml.read(maths))))
+    end,
     Span = function(span)
+      local number, ink = span.attributes.number, span.attributes.colour
+      span.attributes = { style = ink and "color: #" .. ink }
       if span.classes[1] == "equation" then
-        local number = pandoc.Span("(" .. span.attributes.number .. ")", { class = "number" })
-        span.content = { pandoc.Span(span.content, { class = "scroll" }), number }
-        return span
+        span.content = { pandoc.Span(span.content, { class = "scroll" }), pandoc.Str(number and "(" .. number .. ")" or "") }
       end
+      return span
     end,
   },
 }
