@@ -45,11 +45,10 @@ def space(name: str, caption: str, clouds: dict[str, tuple[np.ndarray, Any]]) ->
     layout = {
         "scene": scene | {"camera": {"eye": {"x": 1.7, "y": 1.7, "z": 1.1}}},
         "updatemenus": [{"buttons": buttons, "x": 0, "xanchor": "left", "y": 1, "yanchor": "top"}],
-        "legend": {"y": 0.9},  # clear of the toolbar
         "margin": dict.fromkeys("lrtb", 0),
         "height": 440,
     }
     plot = {"data": traces, "layout": layout}
-    config = {"displaylogo": False, "showSendToCloud": False}  # names have no way off the page
+    config = {"displayModeBar": False}  # names have no way off the page
     live = {"application/vnd.plotly.v1+json": plot | {"config": config}}
     show(name, caption, rendered(figure, still_dpi()), [live], plotly=plot)
