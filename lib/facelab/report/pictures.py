@@ -32,9 +32,9 @@ def for_word(folder: Path) -> None:
     for path in [*folder.glob("media/*"), *folder.glob("figures/*")]:
         copy = folder / "word" / f"{path.name}.png"
         if path.suffix == ".svg":
-            source = (
-                f'#page(width: 8in, height: auto, margin: 0pt, image("{path.name}", width: 8in))'
-            )
-            typst.compile(source.encode(), copy, root=path.parent, format="png", ppi=WIDEST / 8)
+            name, source = path.relative_to(folder).as_posix(), folder / "drawing.typ"
+            page = f'#page(width: 8in, height: auto, margin: 0pt, image("{name}", width: 8in))'
+            source.write_text(page, encoding="utf-8")
+            typst.compile(source, copy, format="png", ppi=WIDEST / 8)
         elif path.suffix != ".png":
             upright(path).save(copy, compress_level=3)

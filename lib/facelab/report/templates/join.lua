@@ -192,7 +192,7 @@ function Reader(input)
   end
   if about.rehearsal then return pandoc.Pandoc {} end
 
-  local meta = { title = pandoc.Inlines(about.title), author = about.author, lang = about.language == "zh" and "zh-CN" or "en" }
+  local meta = { title = pandoc.Inlines(about.title), author = about.author, language = about.language == "zh" and "zh-CN" or "en" }
   local found, single = levels(parts), #parts == 0 or parts[1].notebook == parts[#parts].notebook
   local shift = 0
   if single and not BOOK then -- a lone first-level heading is the article's title
