@@ -18,10 +18,12 @@ from .experiment.splits import RandomSplits as RandomSplits
 from .experiment.summary import compare as compare
 from .experiment.summary import error_table as error_table
 from .lab import Lab as Lab
+from .methods.edges import EdgeMaps as EdgeMaps
 from .methods.graph import LDA as LDA
 from .methods.graph import LPP as LPP
 from .methods.graph import NPE as NPE
 from .methods.invariant import InvariantPCA as InvariantPCA
 from .methods.lle import LLE as LLE
+from .methods.nuisance import variants as variants
 from .methods.pca import PCA as PCA
 from .readers.load import load_faces as load_faces

@@ -4,43 +4,33 @@ from numbers import Real
 from typing import Any, Self
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg import cho_factor, cho_solve, solve_triangular
 from scipy.sparse import csr_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .edges import edge_maps, shrunk
-from .eigen import EPS, count, fix_signs, spectrum
-from .nuisance import CHANGES
+from ..contract import Promise
+from .edges import EdgeMaps, edge_maps
+from .eigen import EPS, factor, fix_signs, spectrum
+from .nuisance import as_images, variants
 from .pca import Projection, how_many
 
-SAMPLE = 100  # each change is tried on at most this many faces, which bounds time and memory
-LABEL_WEIGHT = 4  # real differences within a person count for more than simulated ones
-
-
-def discount(A: np.ndarray, D: np.ndarray) -> np.ndarray:
-    """A (I + D'D)^-1 for A (n, d) and D (m, d), by the smaller of a d- and an m-square system."""
-
-    def solve(P: np.ndarray, right: np.ndarray) -> np.ndarray:
-        P[np.diag_indices_from(P)] += 1
-        factor = cho_factor(P.T, lower=True, overwrite_a=True, check_finite=False)
-        return cho_solve(factor, right, check_finite=False).T
-
-    if D.shape[1] <= len(D):
-        return solve(D.T @ D, A.T)
-    return A - solve(D @ D.T, D @ A.T) @ D  # Woodbury's identity
+COPIES = 2000  # at most this many changed copies, which bounds time and memory
 
 
 class InvariantPCA(Projection):
     """The directions u of greatest u'Su / u'Bu: scatter, relative to nuisance.
 
-    B = I + nuisance d (N / tr N + 4 W / tr W). N is the scatter of the differences that small
-    changes make to the training faces. W, only if `supervised`, is the scatter within people.
+    B = I + nuisance (N + 10 T + 100 W). Each of the three is D'D, for rows D scaled to a mean
+    squared length of 1. For N they are the differences that `variants` make to the training faces,
+    for T the faces themselves, and for W, if `supervised`, each face less its person's mean.
 
     Rows are flattened images of `image_shape`, (height, width). Their d `features` are "edges"
-    (see `edge_maps`) or "pixels"; pixels with `nuisance=0` give PCA. `mean_` (d,) is the mean of
+    (see `EdgeMaps`) or "pixels"; `nuisance=0` gives PCA of either. `mean_` (d,) is the mean of
     the features. `components_` (k, d) has rows with u'Bu = 1 and the largest entry positive, and
     `explained_variance_` (k,) has the variance of the training faces along them.
     """
+
+    promises = Promise.NESTED
 
     def __init__(
         self,
@@ -66,68 +56,84 @@ class InvariantPCA(Projection):
             X, y = validate_data(self, X, y, dtype=float, **least)
         else:
             X = validate_data(self, X, dtype=float, **least)
-        images = self._images(X)
-        F = self._describe(images)
-        n, d = F.shape
-        self.mean_ = F.mean(axis=0)
-        A = F - self.mean_
-        if n > d:
-            A = np.linalg.qr(A, mode="r")  # the same scatter S = A'A from only d rows
-        C = discount(A, self._differences(images, F, y)) if self.nuisance else A
+        n, V = len(X), self._with_copies(X)
+        self.mean_ = m = V[:n].mean(axis=0, dtype=float)
+        # Every direction that matters is a mix of the rows of V, so work in a basis of their span.
+        R, eps = V, np.finfo(V.dtype).eps
+        if wide := V.shape[1] > len(V):
+            L, order = factor(np.float64(V @ V.T), noise=100 * eps * (m @ m))
+            R = L[np.argsort(order)]
+        R = np.float64(R)
+        A = R[:n] - R[:n].mean(axis=0)
+        A = np.linalg.qr(A, mode="r") if n > A.shape[1] else A  # the same S = A'A from fewer rows
+        C = cho_solve(cho_factor(self._nuisance(R[:n], R[n:], y)), A.T).T
         # The Gram trick: if A B^-1 A' v = mu v, then u = B^-1 A' v / sqrt(mu) has S u = mu B u.
-        G = C @ A.T
-        enough = self.n_components if isinstance(self.n_components, int) else None
-        mu, V = spectrum(G, count(enough), noise=n**3 * EPS**2 * (self.mean_ @ self.mean_))
+        mu, E = spectrum(G := C @ A.T, None, noise=(n**3 * EPS**2 + 1e6 * eps**2) * (m @ m))
         k = self.n_components_ = how_many(self.n_components, mu[: n - 1], np.trace(G), n)
-        self.components_ = fix_signs((V[:, :k] / np.sqrt(mu[:k])).T @ C)
-        self.explained_variance_ = mu[:k] / (n - 1)
+        U = (E[:, :k] / np.sqrt(mu[:k])).T @ C
+        if wide:
+            mix = np.zeros((len(V), k), V.dtype)
+            mix[order[: len(L.T)]] = solve_triangular(L[: len(L.T)].T, U.T)
+            U = np.float64(mix.T @ V)
+        self.components_, self.explained_variance_ = fix_signs(U), mu[:k] / (n - 1)
         return self
 
     def transform(self, X: Any) -> np.ndarray:
         """Flattened images (m, h w) to coordinates (m, k)."""
         check_is_fitted(self)
-        F = self._describe(self._images(validate_data(self, X, dtype=float, reset=False)))
-        return F @ self.components_.T - self.components_ @ self.mean_
+        X, U = validate_data(self, X, dtype=float, reset=False), self.components_
+        batches = np.array_split(X, 1 + len(X) // 500)
+        return np.vstack([self._describe(batch) @ U.T for batch in batches]) - U @ self.mean_
 
-    def _images(self, X: np.ndarray) -> np.ndarray:
-        n, d = X.shape
-        if self.image_shape is None:
-            # A row too short for a face, as in scikit-learn's checks, is one line of pixels.
-            if d < 25 or (self.features == "pixels" and self.nuisance == 0):
-                return X[:, None]
-            raise ValueError(f"Give image_shape=(height, width) for these rows of {d} pixels.")
-        shape = np.asarray(self.image_shape)
-        if shape.shape != (2,) or shape.dtype.kind not in "iu" or min(shape) < 1:
-            raise ValueError(f"image_shape is (height, width), not {self.image_shape!r}.")
-        if shape.prod() != d:
-            raise ValueError(f"image_shape is {self.image_shape}, but the rows have {d} pixels.")
-        images = X.reshape(n, *shape)
-        return shrunk(images) if self.features == "edges" else images
+    def stages(self, n: int) -> list[Any]:
+        """For `evaluate`: describe its n images and their copies once, if they fit in memory."""
+        staged = self.features == "edges" and self.nuisance and 4 * n <= COPIES
+        return [Copies(self.image_shape), OnCopies(**self.get_params())] if staged else [self]
 
-    def _describe(self, images: np.ndarray) -> np.ndarray:
-        return (edge_maps(images) if self.features == "edges" else images).reshape(len(images), -1)
+    def _describe(self, X: np.ndarray) -> np.ndarray:
+        return edge_maps(as_images(X, self.image_shape)) if self.features == "edges" else X
 
-    def _differences(self, images: np.ndarray, F: np.ndarray, y: Any) -> np.ndarray:
-        """Rows D (m, d), such that B = I + D'D."""
-        n, d = F.shape
-        m = min(n, SAMPLE)
-        order = np.argsort(F @ np.sin(np.arange(d)))  # a shuffle that ignores the order of the rows
-        D = np.empty((len(CHANGES) * m + (n if self.supervised else 0), d))
-        simulated, within = np.split(D, [len(CHANGES) * m])
-        for j, change in enumerate(CHANGES.values()):
-            some = order[(np.arange(m) * n // m + j) % n]
-            simulated[j * m : (j + 1) * m] = self._describe(change(images[some])) - F[some]
+    def _with_copies(self, X: np.ndarray) -> np.ndarray:
+        """The faces' features, then their copies'. A change to only some would favour those."""
+        if self.nuisance and (room := COPIES // len(X)):
+            copies = list(variants(as_images(X, self.image_shape)).values())[:room]
+            X = np.vstack([X, *(each.reshape(X.shape) for each in copies)])
+        return self._describe(X)
+
+    def _nuisance(self, F: np.ndarray, copies: np.ndarray, y: Any) -> np.ndarray:
+        B, terms = np.eye(F.shape[1]), [(1, copies - np.resize(F, copies.shape)), (10, F)]
         if self.supervised:
             _, person, sizes = np.unique(y, return_inverse=True, return_counts=True)
-            means = csr_array((1 / sizes[person], (person, np.arange(n)))) @ F
-            np.subtract(F, means[person], out=within)
-        for rows, weight in (simulated, 1), (within, LABEL_WEIGHT):
-            trace = np.vdot(rows, rows)
-            real = trace > EPS * np.vdot(F, F)  # one picture each, or copies, say nothing
-            rows *= np.sqrt(self.nuisance * weight * d / trace) if real else 0
-        return D
+            means = csr_array((1 / sizes[person], (person, np.arange(len(F))))) @ F
+            terms.append((100, F - means[person]))
+        for weight, D in terms:
+            if (size := np.vdot(D, D)) > 1e-9 * np.vdot(F, F):  # one picture each says nothing
+                B += self.nuisance * weight * len(D) / size * (D.T @ D)
+        return B
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = bool(self.supervised)
         return tags
+
+
+class Copies(EdgeMaps):
+    """The maps of each image and of its three changed copies, side by side."""
+
+    promises, parts = Promise.PER_IMAGE, 4
+
+    def transform(self, X: Any) -> np.ndarray:
+        images = as_images(X, self.image_shape)
+        return np.hstack([edge_maps(each) for each in (images, *variants(images).values())])
+
+
+class OnCopies(InvariantPCA):
+    """InvariantPCA of rows that `Copies` has described."""
+
+    promises = Promise.PRODUCTS | Promise.NESTED
+
+    def _describe(self, X: np.ndarray) -> np.ndarray:
+        return np.hsplit(X, Copies.parts)[0]
+
+    def _with_copies(self, X: np.ndarray) -> np.ndarray:
+        return np.vstack(np.hsplit(X, Copies.parts))
