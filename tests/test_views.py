@@ -1,97 +1,179 @@
-"""Sliders, tables and computed sentences."""
+"""Figures, sliders, pictures of faces and computed sentences."""
 
-import csv
 import gc
-from io import StringIO
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+import seaborn as sns
 from matplotlib.artist import Artist
+from PIL import Image
 
 import facelab as fl
 from facelab import views
-from facelab.views import results, sliders, text
-from facelab.views.canvas import Canvas
+from facelab.views import figures, sliders, text
 
-NASTY = ["=1+1", "$a$ <b>", r"x_1\y|#*"]
+plt.switch_backend("agg")
+NASTY = ["=1+1", "$a$ <b>", r"x_1\y|#*", r"$\oops$", "_first"]
+PHASE = {"phase": ("Phase", range(10))}
 
 
-def wave(phase=2):
-    curve = views.curves(pd.Series(np.sin(np.arange(9) + phase)), mark=phase, title=f"{phase}")
-    return curve, views.gallery([np.full((4, 4), phase / 10)], [phase]), views.bars([1, phase])
+@pytest.fixture(autouse=True)
+def no_figure_stays_open():
+    yield
+    plt.close("all")
+
+
+def waves():
+    fig, (left, right) = plt.subplots(1, 2)
+    left.plot([0, 8], [0, 0])
+
+    def wave(phase=2):
+        left.plot(np.sin(np.arange(9) + phase), label="Wave")
+        left.legend(loc="upper right")
+        left.set_title(f"{phase}" * (phase % 2))
+        views.gallery([np.full((4, 4), phase / 10)], [phase], ax=right)
+
+    return wave, fig
 
 
 def test_a_slider_moved_30_times_shows_one_picture_and_does_not_grow():
-    slider = sliders.Slider(wave, {"phase": ("Phase", range(10))})
-    box, knob, image, _ = slider.widgets()
-    canvas, seen, counts = slider.canvas, {}, []
+    _, knob, image, *_ = sliders.Slider(*waves(), PHASE).widgets()
+    seen, counts = {}, []
     for step in range(30):
-        knob.index = step % 10
+        knob.index = step * 7 % 10
         assert seen.setdefault(knob.index, bytes(image.value)) == bytes(image.value)
         if step in (9, 29):
             gc.collect()
             counts.append(sum(isinstance(thing, Artist) for thing in gc.get_objects()))
-    assert len(set(seen.values())) == 10 and counts[0] == counts[1]
-    assert slider.canvas is canvas and len(box.children) == 3
+    assert len(set(seen.values())) == 10 and counts[0] == counts[1] and not plt.get_fignums()
+
+
+HABITS = {
+    "adds": lambda ax, line, phase: (ax.plot([0, phase]), ax.set_title(f"At {phase}")),
+    "changes a line": lambda ax, line, phase: line.set_ydata([phase, 0]),
+    "changes a limit": lambda ax, line, phase: ax.set_ylim(-1, phase + 1),
+    "changes a label": lambda ax, line, phase: ax.set_xlabel(f"At {phase}"),
+    "clears": lambda ax, line, phase: (ax.clear(), ax.bar(["a", "b"], [1, phase])),
+    "calls seaborn": lambda ax, line, phase: sns.lineplot(x=[0, 1], y=[1, phase], ax=ax),
+}
+
+
+@pytest.mark.parametrize("habit", HABITS)
+def test_a_redrawn_frame_is_what_matplotlib_draws_from_nothing(habit):
+    fig, ax = plt.subplots()
+    (line,) = ax.plot([0, 1], [9, 0])
+    slider = sliders.Slider(lambda phase=0: HABITS[habit](ax, line, phase), fig, PHASE)
+    frames = [np.asarray(slider.draw([phase]), dtype=float) for phase in (7, 2, 5)]
+    slider.call([5])
+    fig.canvas.draw()
+    whole = np.asarray(fig.canvas.buffer_rgba())[..., :3].astype(float)
+    height = len(frames[2])  # a frame leaves out blank rows
+    differences = [abs(whole[top : top + height] - frames[2]) for top in range(len(whole) - height + 1)]
+    assert min((d > 60).mean() for d in differences) < 2e-4 < (abs(frames[2] - frames[1]) > 60).mean()
+
+
+def test_a_function_may_make_a_new_figure_and_even_show_it():
+    def plot(phase=1):
+        plt.plot([0, phase])
+        plt.show()
+
+    for function in plot, lambda phase=1: views.gallery([np.full((4, 4), phase / 10)]):
+        slider = sliders.Slider(function, None, PHASE)
+        assert slider.draw([1]) != slider.draw([2]) and not plt.get_fignums()
+
+
+def test_a_slider_keeps_the_names_that_it_was_made_with():
+    names = {"plt": plt}
+    exec("slope = 1\ndef line(x): return [0, slope * x]\ndef f(phase=1): plt.plot(line(phase))", names)
+    slider = sliders.Slider(names["f"], None, PHASE)
+    before = slider.draw([3])
+    exec("slope = -5", names)
+    assert slider.draw([3]) == before
 
 
 def test_a_fault_at_the_largest_value_is_raised_at_once():
     with pytest.raises(ZeroDivisionError):
-        views.slider("a", "A.", phase=("Phase", range(10)))(lambda phase=1: wave(1 / (9 - phase)))
+        views.slider("a", "A.", **PHASE)(lambda phase=1: plt.plot(1 / (9 - phase)))
 
 
 def test_a_fault_in_the_middle_is_shown_in_place_of_the_picture():
-    slider = sliders.Slider(lambda phase=1: wave(1 / (5 - phase)), {"phase": ("P", range(10))})
-    _, knob, image, problem = slider.widgets()
+    slider = sliders.Slider(lambda phase=1: plt.plot(1 / (5 - phase)), None, PHASE)
+    _, knob, image, problem, _ = slider.widgets()
     knob.index = 5
     assert not image.value and "ZeroDivisionError" in problem.value
 
 
-def test_frames_are_few_and_keep_the_ends_and_the_start():
-    controls = {"a": ("A", range(100)), "b": ("B", range(20))}
-    made = sliders.Slider(lambda a=37, b=3: views.bars([a, b]), controls).frames()
+@pytest.mark.parametrize("side", [8, 200])
+def test_small_frames_keep_every_value_and_large_ones_the_ends_the_start_and_zero(side):
+    controls = {"a": ("A", range(-9, 21)), "b": ("B", range(10))}
+    slider = sliders.Slider(lambda a=17, b=3: None, plt.figure(), controls)
+    noise = Image.fromarray(np.random.default_rng(0).integers(0, 256, (side, side), dtype=np.uint8))
+    slider.draw = lambda position: noise
+    made = slider.frames()
     a, b = made["sliders"]
-    assert len(made["frames"]) == len(a["values"]) * len(b["values"]) <= 60
-    assert [a["values"][i] for i in (0, a["start"], -1)] == ["0", "37", "99"]
+    assert len(made["frames"]) == len(a["values"]) * len(b["values"])
+    assert (len(made["frames"]) == 300) == (side == 8) and sum(map(len, made["frames"])) < 1.7e6
+    assert [a["values"][i] for i in (0, a["start"], -1)] == ["-9", "17", "20"] and "0" in a["values"]
 
 
-def test_faces_keep_a_fixed_grey_scale():
-    picture = views.gallery([np.full((4, 4), 0.4)])
-    image = Canvas(picture, 50).draw(picture)
-    assert image.getpixel((image.width // 2, image.height // 2)) == (102, 102, 102)
+def test_a_figure_is_anything_that_matplotlib_or_seaborn_gives():
+    fig, axes = plt.subplots(2, 2)
+    grid = sns.relplot(x=[1, 2], y=[1, 2], height=1)
+    assert {figures.figure_of(thing) for thing in (fig, axes, axes[0, 0])} == {fig}
+    assert figures.figure_of(grid) is grid.figure
+    with pytest.raises(ValueError, match="plt.subplots"):
+        views.figure("a", "A.", (fig, grid))
+    with pytest.raises(ValueError, match="not DataFrame"):
+        views.figure("a", "A.", pd.DataFrame())
 
 
-def test_a_k_that_some_split_cannot_reach_is_not_drawn(small):
-    table = fl.evaluate(small.subset(4), splits=fl.RandomSplits((2, 6), 8), ks=[2, 15])
+def centre(ax):
+    image = figures.rendered(ax.figure, 50)
+    return image.getpixel((image.width // 2, image.height // 2))
+
+
+def test_faces_keep_a_fixed_grey_scale_unless_told_otherwise():
+    assert centre(views.gallery([np.full((4, 4), 0.4)])) == (102, 102, 102)
+    assert centre(views.gallery([np.full((4, 4), 102, np.uint8)])) == (102, 102, 102)
+    assert centre(views.gallery([np.full((4, 4), 0.4)], vmax=0.4)) == (255, 255, 255)
+
+
+def test_real_names_neither_overlap_nor_shrink_to_specks(orl):
+    names = [f"Wolfeschlegel Steinhausen {i}" for i in range(38)] + ["欧阳娜娜和她的朋友", "A"]
+    sheet, matrix = views.gallery(orl.images[::10], names), views.confusion(names, names[::-1])
+    for ax in sheet, matrix:
+        figures.rendered(ax.figure, 110)
+    for labels in sheet.texts, matrix.get_xticklabels(), matrix.get_yticklabels():
+        boxes = [label.get_window_extent().padded(-1) for label in labels]
+        assert len({label.get_text() for label in labels}) == 40
+        assert all(box.count_overlaps(boxes) == 1 for box in boxes)
+        assert min(label.get_size() for label in labels) >= 6
+
+
+def test_accuracy_levels_what_has_no_k_and_leaves_out_what_was_not_reached(small):
+    methods = {"Raw scores": fl.PCA(), "Pixels": None}
+    table = fl.evaluate(small.subset(4), methods, splits=fl.RandomSplits((2, 6), 8), ks=[1, 3, 15])
     assert 0 < table.accuracy.isna().sum() < 8
-    assert results.summary(table, "method", ["k"])[0].PCA.isna().tolist() == [False, True]
+    curve, level = (line.get_ydata() for line in views.accuracy(table).lines)
+    means = 100 * table.groupby("k").accuracy.mean()
+    assert np.allclose(curve, [means[1], means[3], np.nan], equal_nan=True)
+    assert len(level) == 3 and np.allclose(level, means[2576])
+
+
+def test_the_confusion_matrix_has_a_row_for_each_true_person():
+    ax = views.confusion(["s2", "s2", "s10", "s10"], ["s2", "s10", "s10", "s10"])
+    assert ax.images[0].get_array().tolist() == [[50, 50], [0, 100]]
 
 
 def test_names_stay_text():
-    table = pd.DataFrame({"=name": NASTY, "n": [-1.5, 2, 3]})
-    rows = list(csv.reader(StringIO(views.to_csv(table))))
-    assert rows[:2] == [["'=name", "n"], ["'=1+1", "-1.5"]]
-    assert r"x\_1\textbackslash{}y\textbar{}\#{*}" in views.to_latex(table)
     assert [text.unmarked(views.plain(name)) for name in NASTY] == NASTY
+    ax = sns.scatterplot(x=range(5), y=range(5), hue=views.literal(NASTY))
+    for drawn in ax, views.gallery(np.zeros((5, 4, 4)), NASTY), views.confusion(NASTY, NASTY):
+        figures.rendered(drawn.figure, 50)  # as maths, one of them would raise
+    assert len(ax.get_legend().get_texts()) == 5
 
 
-@pytest.mark.parametrize(
-    ("a", "b", "words"),
-    [
-        ([0.9, 0.8, 0.7], [0.8, 0.7, 0.6], "A beats B by 10.0 ± 0.0 points (ahead on 3 of 3"),
-        ([0.5], [0.6], "A trails B by 10.0 points on the one split"),
-        ([0.9, 0.5], [0.6, 0.7], "too close to call"),
-        ([0.5, 0.6], [0.5, 0.6], "ties"),
-        ([np.nan], [0.5], "cannot be compared"),
-    ],
-)
-def test_a_verdict_follows_the_numbers(a, b, words):
-    assert words in views.versus("A", a, "B", b)
-
-
-def test_an_exercise_is_marked(capsys):
-    for answer in None, [1.0], 2.0, 1.0:
-        views.check(answer, 1.0)
-    marks = [line[:12] for line in capsys.readouterr().out.splitlines()]
-    assert marks == ["Not answered", "Not yet: the", "Not yet: the", "Correct."]
+def test_a_count_agrees_with_its_noun():
+    assert [views.counted(n, "image") for n in (0, 1, 1200)] == ["0 images", "1 image", "1,200 images"]
