@@ -1,10 +1,12 @@
 """The commands: choosing notebooks, failing cleanly, and keeping the user's files."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import psutil
 import pytest
@@ -13,7 +15,7 @@ from PIL import Image
 from test_report import SETUP
 
 from facelab.report.build import build
-from facelab.report.folder import entry, record
+from facelab.report.folder import LIST, copy_figures, entry, publish, record, staging
 from facelab.report.notebooks import choose, find, read
 from facelab.report.refresh import refresh
 
@@ -94,6 +96,83 @@ def test_a_failure_names_its_cell_and_keeps_the_previous_report(lab, previous, c
     with pytest.raises(ValueError, match=rf"^a\.ipynb, cell 3 .*{message}"):
         build()
     assert psutil.Process().children() == children
+
+
+def test_every_mistake_in_markdown_is_named_before_a_kernel_starts(lab):
+    write(lab / "a.ipynb", code("open('started', 'w')"), prose(r"$\R$"), prose("![](lost.png)"))
+    with pytest.raises(ValueError, match=r"(?s)cell 2 .*newcommand\{\\R\}.*cell 3 .*lost\.png"):
+        build()
+    assert not (lab / "started").exists()
+
+
+@pytest.mark.parametrize("name", ["report.html", "report.pdf", "report.docx"])
+def test_a_report_that_is_not_ours_stops_the_build_at_once(lab, name):
+    write(lab / "a.ipynb", code("open('started', 'w')"))
+    (lab / "o").mkdir()
+    (lab / "o/report.pdf").write_text("ours")
+    record(lab / "o", {entry(lab / "o", "report.pdf")})
+    (lab / "o" / name).write_text("mine")
+    before = snapshot(lab)
+    with pytest.raises(ValueError, match=f"{name} would be lost"):
+        build(lab / "o")
+    assert snapshot(lab) == before
+
+
+def test_a_folder_from_0_1_0_rebuilds_around_an_edited_table(lab, capsys):
+    (lab / "build/tables").mkdir(parents=True)
+    (lab / "build/.facelab-k3x_09ab").mkdir()
+    for name in ("report.html", "report.pdf", "tables/t.csv", "tables/stale.csv"):
+        (lab / "build" / name).write_text("old")
+    (lab / "build" / LIST).write_text("tables/stale.csv\ntables/t.csv")
+    os.utime(lab / "build/tables/t.csv", (time.time() + 9,) * 2)
+    write(lab / "a.ipynb", code(SETUP + "table('t')", "hide-input"))
+    write(lab / "Untitled.ipynb", code(""))
+    build()
+    assert {path.name for path in lab.glob("build/*/*")} == {"t.csv", "t-2.csv", "t-2.tex"}
+    assert (lab / "build/tables/t.csv").read_text() == "old"
+    assert not (lab / "build/.facelab-k3x_09ab").exists()
+    assert not any("Untitled" in text for text in texts(lab / "build"))
+    said = capsys.readouterr().out
+    assert "Kept tables/t.csv" in said and f"those in {lab}" in said and "built-in ORL" in said
+
+
+def test_a_file_opened_during_the_build_leaves_the_old_report_whole(lab, previous, monkeypatch):
+    def replace(source, target):
+        if source.name == "b.csv" and source != target:
+            raise PermissionError
+        os.replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", replace)
+    with pytest.raises(ValueError, match="b.csv is open .* Close"), staging(lab / "build") as stage:
+        (stage / "report.pdf").write_text("new")
+        publish(stage, lab / "build")
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows locks an open file")
+def test_an_open_file_stops_the_build_at_once(lab, previous):
+    write(lab / "a.ipynb", code("open('started', 'w')"))
+    with open(lab / "build/tables/b.csv"), pytest.raises(ValueError, match="b.csv is open"):
+        build()
+    assert not (lab / "started").exists()
+
+
+def test_copied_figures_replace_only_earlier_copies(lab):
+    (lab / "o/figures").mkdir(parents=True)
+    for text in ("first", "second"):
+        for name in "ab":
+            (lab / f"o/figures/{name}.png").write_text(text)
+        record(lab / "o", {entry(lab / "o", f"figures/{name}.png") for name in "ab"})
+        copy_figures(lab / "o", lab / "copies")
+        if text == "first":
+            (lab / "copies/b.png").write_text("mine")
+    assert [(lab / f"copies/{name}.png").read_text() for name in "ab"] == ["second", "mine"]
+
+
+def test_a_kernel_that_will_not_start_is_one_line(lab):
+    (lab / "ipykernel_launcher.py").write_text("raise ImportError('a broken install')")
+    write(lab / "a.ipynb", code("1"))
+    done = facelab(lab, "report")
+    assert done.stderr.count("\n") == 1 and "ImportError: a broken install" in done.stderr
 
 
 def test_a_failure_stops_the_other_notebooks(lab, monkeypatch):

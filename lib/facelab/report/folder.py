@@ -87,8 +87,6 @@ def publish(stage: Path, out: Path) -> None:
     entries, done = {entry(stage, name) for name in new}, []
     handlers = {s: signal.signal(s, signal.SIG_IGN) for s in (signal.SIGINT, signal.SIGTERM)}
     try:
-        if old:  # listed together, so that both are known as ours if the power fails
-            record(out, entries | {entry(out, name) for name in old})
         for source, target in moves:
             target.parent.mkdir(exist_ok=True)
             move(source, target)

@@ -22,8 +22,8 @@ HIDDEN = {"teaching": {"hide-input", "notebook-only", "abstract"}, "all": set()}
 MARKDOWN = re.compile(
     r"""(?P<fence>```+|~~~+).*?(?P=fence) | (?P<ticks>`+)(?:(?!\n\n).)+?(?P=ticks) | <!--.*?-->
     | (?P<maths> \$\$.+?\$\$ | \\begin\{(?P<name>[a-zA-Z]+\*?)\}.*?\\end\{(?P=name)\}
-               | \$(?:\\.|(?!\n\s*\n)[^\\$])+\$ | \\\\\(.+?\\\\\) | \\\\\[.+?\\\\\]
-               | \\(?:eq)?ref\{[^}]*\} ) | \\[$`\\]
+               | \$(?:\\text\{[^{}]*\}|\\.|(?!\n\s*\n)[^\\$])++\$
+               | \\\\\(.+?\\\\\) | \\\\\[.+?\\\\\] | \\(?:eq)?ref\{[^}]*\} ) | \\[$`\\]
     | (?P<table> \n[ >]*(?=[^\n]*\|[^\n]*\n[ >]*(?=[^\n]*\|)[ |:]*-[-|: ]*$) )
     | (?P<option> (?<![\w/-])--(?=[a-zA-Z]) )""",
     re.DOTALL | re.MULTILINE | re.VERBOSE,

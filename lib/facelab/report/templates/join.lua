@@ -157,20 +157,21 @@ local function cites(text, entry)
   local author, year = entry:match("^([^,]+),.-%((%d%d%d%d)%)")
   for between in text:gmatch("%f[%a]" .. author:gsub("%p", "%%%0") .. "%f[%A]([^%d;)]-)" .. year) do
     local others = between:gsub("%u[%a\128-\255]+", ""):gsub("and", ""):gsub("others", ""):gsub("et al", ""):gsub("%f[%a]s%f[%A]", "")
-    if not others:find("%a") and #between < 60 then return true end
+    if not others:find("%a") and not between:gsub("al%.", ""):find("%l%l%.") and not between:find("^%.") and #between < 60 then return true end
   end
 end
 
 -- List the works that are cited, under the writer's own heading if there is one, after the last notebook.
 local function add_references(body, text)
-  local _, first = body:find_if(function(block) return is_references(block) and block.level == 1 end)
+  local _, first = body:find_if(function(block) return is_references(block) and (block.level == 1 or not BOOK) end)
   local list, last = pandoc.Blocks {}, first and body[first].attributes.last
-  while first and body[first] and (#list == 0 or body[first].t ~= "Header" or body[first].level > 1) do list:insert(body:remove(first)) end
+  while first and body[first] and (#list == 0 or body[first].t ~= "Header" or body[first].level > list[1].level) do list:insert(body:remove(first)) end
   local header = list:remove(1) or pandoc.Header(1, phrase("References"), { id = "references" })
-  local own = stringify(list)
+  local own = {}
+  list:walk { Para = function(entry) table.insert(own, stringify(entry)) end, Plain = function(entry) table.insert(own, stringify(entry)) end }
   for _, entry in ipairs(pandoc.read(pandoc.system.read_file("references.md"), "commonmark").blocks) do
     local words = stringify(entry)
-    local listed = own:find(words:match("^[^,]+"):gsub("%p", "%%%0") .. "%f[%A].-" .. words:match("%((%d%d%d%d)%)"))
+    local listed = table.concat(own, "\n"):find(words:match("^[^,]+"):gsub("%p", "%%%0") .. "%f[%A][^\n]-" .. words:match("%((%d%d%d%d)%)"))
     if cites(text, words) and not listed then list:insert(entry) end
   end
   if not list:find_if(function(block) return block.t ~= "RawBlock" end) then return end

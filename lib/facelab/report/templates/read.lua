@@ -20,6 +20,11 @@ local function refuse(words) return tell(M.problems, words) end
 local function unhex(text) return (text:gsub("%x%x", function(byte) return string.char(tonumber(byte, 16)) end)) end
 function M.unquote(url) return (url:gsub("%%(%x%x)", unhex)) end
 
+local function known_colour(name)
+  if not colour(name) then M.note("the colour " .. name .. " is left out. Use a plain one, such as red") end
+  return colour(name)
+end
+
 local function maths(source)
   local inline = source:match("^%$([^$].*)%$$") or source:match("^\\\\%((.*)\\\\%)$") or source:match("^\\%a*ref.*")
   local tex, labels, tag, tagged = rewrite(inline or source:match("^%$%$(.*)%$%$$") or source:match("^\\\\%[(.*)\\\\%]$") or source)
@@ -33,6 +38,7 @@ local function maths(source)
     return refuse(("this maths cannot be converted: %s\n    %s"):format(advice, source))
   end
   if tex:find("\\hline") or tex:find("{array}%s*{[lcr ]*|") then M.note("the rules of an array are not drawn") end
+  for name in source:gmatch("color%s*{(.-)}") do known_colour(name) end
   if inline then return pandoc.Math(style, tex) end
   local plain = (tagged or source:find("^%$*%s*\\begin{%a+%*}") and not tag) and "true" or nil
   return pandoc.Span(pandoc.Math(style, tex), { class = "equation", labels = table.concat(labels, "\n"), number = tag or nil, plain = plain })
@@ -95,8 +101,7 @@ end
 local function span(element)
   if element.attributes.tex then return maths(unhex(element.attributes.tex)) end
   local name = (";" .. (element.attributes.style or "")):match("[; ]color%s*:%s*([^; ]+)")
-  if name and not colour(name) then M.note("the colour " .. name .. " is left out. Write it as #rrggbb") end
-  return pandoc.Span(element.content, { id = element.identifier, class = element.classes:find("mark"), colour = name and colour(name) })
+  return pandoc.Span(element.content, { id = element.identifier, class = element.classes:find("mark"), colour = name and known_colour(name) })
 end
 
 function M.html(text)

@@ -24,6 +24,8 @@ local DEFINITIONS = {
 -- pandoc keeps no style, so a group carries its own as a first piece of text. See mathml.lua.
 local function mark(style) return "{\\text{\u{E000}" .. style .. "}" end
 
+local function environment(name, body) return ("\\begin{%s}%s\\end{%s}"):format(name, body:sub(2, -2), name) end
+
 local macros = ""
 local function expand(tex)
   for _, pattern in ipairs(DEFINITIONS) do
@@ -72,7 +74,7 @@ local function scoped(tex)
         local full = name == "begin" and FULL_SIZE[token:match("{(%a*)")] and mark("display=true")
         text = text .. token .. (name == "left" and take("%s*[^\\]") or token:find("alignat") and take("%b{}") or "") .. group(full)
       else
-        text = text .. token
+        text = text .. (token == '"' and "''" or token)
       end
     end
   end
@@ -89,6 +91,8 @@ return function(source)
   if tex:find("{eqnarray") then tex = tex:gsub("{eqnarray%*?}", "{aligned}"):gsub("&([^&\n]-)&", "&%1 ") end
   tex = tex:gsub("\\(%a+)", function(name) return SYNONYMS[name] and SYNONYMS[name] .. " " end)
     :gsub("\\%a+{equation%*?}", ""):gsub("{dcases}", "{cases}"):gsub("\\|", "\\Vert "):gsub("\\vphantom%s*%b{}", "")
+    :gsub("\\(p?matrix)%s*(%b{})", environment):gsub("\\(cases)%s*(%b{})", environment)
+    :gsub("\\xlongequal%s*(%b{})", "\\overset%1{=}"):gsub("\\cancelto%s*(%b{})%s*(%b{})", "{\\cancel%2}^%1")
     :gsub("\\fbox%s*(%b{})", "\\boxed{\\text%1}"):gsub("\\textcolor%s*(%b{})%s*(%b{})", "{\\color%1%2}")
     :gsub("\\mathbf%f[%A]%s*([%w])", "\\mathbf{%1}"):gsub("\\mathbf%s*(%b{})", "{\\bf%1}")
     :gsub("\\[hm][sk][pke][%a]+%*?%s*{?%s*(-?[%d.]+)%s*(%a%a)%s*}?", function(length, unit)

@@ -1,0 +1,119 @@
+"""Layouts, Chinese, references, and a student's answers."""
+
+import re
+
+import pytest
+from helpers import code, prose, typeset, word_text, word_xml
+from nbformat.v4 import new_notebook
+from pypdf import PdfReader
+from test_report import shows
+
+from facelab.report import typeset as typesetting
+from facelab.report.answers import select, unfinished
+from facelab.report.notebooks import SHIPPED, find, read, tags
+from facelab.report.parts import Files, collect
+from facelab.settings import Settings
+
+TABLE = {"kind": "table", "name": "t", "caption": "Cap", "csv": "", "latex": ""}
+TABLE["markdown"] = "|a|\n|-|\n|1|"
+CELLS = prose("# Mine\n\n## Task\n\nSee [it](#tbl-t).\n\n### Part"), shows(**TABLE)
+
+
+def pages(folder):
+    return PdfReader(folder / "report.pdf").pages
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected", "length"),
+    [
+        ({}, "Mine D 1 Task See it (Table 1). 1.1 Part Table 1. Cap", 1),
+        ({"title": "T", "details": ("Class 3",)}, "T Mine Class 3 D 1 Task", 1),
+        ({"layout": "book"}, "1 Mine 1.1 Task See it (Table 1.1). 1.1.1 Part Table 1.1. Cap", 3),
+        ({"language": "zh", "layout": "two-column"}, "See it（表 1）. 1.1 Part 表 1 Cap", 1),
+    ],
+)
+def test_layouts(tmp_path, settings, expected, length):
+    for text in typeset(tmp_path, *CELLS, date="D", **settings):
+        assert expected.replace(" ", "") in text
+        assert ("Contents" in text) == (length == 3)
+    assert len(pages(tmp_path)) == length
+
+
+def test_two_columns_are_two_columns(tmp_path):
+    typeset(tmp_path, prose("Line.\n\n" * 70), layout="two-column")
+    assert [page.extract_text().count("Line.") for page in pages(tmp_path)] == [70]
+    assert re.findall(r'w:cols w:num="(\d)"', word_xml(tmp_path)) == ["1", "2"]
+
+
+@pytest.mark.parametrize(
+    "own", ["一、目的", "（二）原理", "第三章 方法", "1. Aim", "2.1 Aim", "IV. Aim"]
+)
+def test_a_heading_keeps_its_own_number(tmp_path, own):
+    for text in typeset(tmp_path, prose(f"# T\n\n## {own}\n\n## 3-D maps"), date="Today"):
+        assert f"Today{own}23-Dmaps".replace(" ", "") in text
+    assert word_xml(tmp_path).count('<w:numId w:val="0"/>') == 2
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("Nothing, says He. In 2003 Fisher's method won.", []),
+        ("(He and Niyogi, 2003; Wright et al., 2009)", ["He,X.andNiyogi", "Wright,J."]),
+        ("Schölkopf, Smola and Müller (1998)", ["Schölkopf,B."]),
+        ("（Turk 和 Pentland，1991）与 Yang 等（2004）", ["Turk,M.", "Yang,J.,"]),
+    ],
+)
+def test_the_references_are_what_is_cited(tmp_path, words, expected):
+    for text in typeset(tmp_path, prose(words), prose("## References")):
+        listed = text.partition("References")[2]
+        assert ("References" in text) == bool(expected)
+        assert len(re.findall(r"\(\d{4}\)\.", listed)) == len(expected)
+        assert all(entry in listed for entry in expected)
+
+
+def test_own_references_are_kept_and_follow_every_notebook(tmp_path):
+    first = prose("# A\n\nHo (1998), Horn (1965).\n\n# References\n\n[1] T. Ho, Mine, 1998.")
+    notebooks = {
+        tmp_path / "11_a.ipynb": new_notebook(cells=[first]),
+        tmp_path / "12_mine.ipynb": new_notebook(cells=[prose("Words.")]),
+    }
+    typesetting.typeset(notebooks, Settings(), "all", Files(tmp_path, set()))
+    assert "12mineWords.References[1]T.Ho,Mine,1998.Horn,J.L.(1965)" in word_text(tmp_path)
+
+
+def test_whatever_the_shipped_notebooks_cite_has_an_entry():
+    entries = (typesetting.TEMPLATES / "references.md").read_text(encoding="utf-8")
+    known = re.findall(r"(?m)^(\w+),.*?\((\d{4})\)", entries)
+    text = "\n".join(cell.source for path in find(SHIPPED) for cell in read(path).cells)
+    cited = re.findall(r"([A-Z]\w+(?:, \w+)*(?: and \w+)?)(?:, | \()((?:19|20)\d\d)[);]", text)
+    assert len(cited) > 10
+    assert [
+        c for c in cited if not any(name in c[0] and year == c[1] for name, year in known)
+    ] == []
+
+
+def place(make, source, blank):
+    cell = make(source, "answer")
+    cell.metadata.facelab = {"placeholder": blank}
+    return cell
+
+
+@pytest.mark.parametrize(
+    ("words", "function", "printed", "empty"),
+    [
+        ("*Your answer:*", "stub()", [], "cell 3 (Tasks), cell 4 (Tasks)"),
+        ("<!-- later -->\n", "stub() ", [], "cell 3 (Tasks), cell 4 (Tasks)"),
+        ("*Your answer:* Mine.", "stub()", ["## Tasks", "Mine.", "check"], "cell 4 (Tasks)"),
+        ("", "mine()", ["## Tasks", "mine()", "check"], "cell 3 (Tasks)"),
+    ],
+)
+def test_answers_print_and_empty_places_are_listed(tmp_path, words, function, printed, empty):
+    cells = [prose("## Tasks", "exercise"), prose("Why?", "question")]
+    cells += [place(prose, words, "*Your answer:*"), place(code, function, "stub()")]
+    cells += [code("check", "exercise"), code("key", "solution")]
+    notebooks = {tmp_path / "a.ipynb": new_notebook(cells=cells)}
+    select(notebooks, solutions=False)
+    parts = collect(notebooks, "teaching", Files(tmp_path, set()))
+    assert [p["text"] for p in parts if p["kind"] != "macros" and p["text"]] == printed
+    assert "skip-execution" not in tags(notebooks[tmp_path / "a.ipynb"].cells[3])
+    assert unfinished(notebooks) == [f"Still empty in a.ipynb: {empty}"]
