@@ -10,28 +10,24 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-# Draw every cell, not just those in view, and ask the internet for nothing.
-SETTINGS = {
-    "notebook-extension/tracker": {"windowingMode": "none"},
-    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
-}
+# The user's settings stay at their defaults. The server asks the internet for nothing.
+OFFLINE = [
+    "--LabApp.extension_manager=readonly",
+    "--LabApp.news_url=None",
+    "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+]
 
 
 @contextmanager
 def jupyterlab(browser, folder):
     with TemporaryDirectory() as home:
-        for name, values in SETTINGS.items():
-            file = Path(home, "lab/user-settings/@jupyterlab", f"{name}.jupyterlab-settings")
-            file.parent.mkdir(parents=True)
-            file.write_text(json.dumps(values))
         places = dict.fromkeys(
             ["JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "JUPYTER_DATA_DIR"], home
         )
         env = os.environ | places | {"FACELAB_MODE": "", "JUPYTER_TOKEN": secrets.token_hex()}
         options = "--no-browser --allow-root --ip=127.0.0.1 --port=0 --expose-app-in-browser"
-        command = [sys.executable, "-m", "jupyterlab", *options.split()]
-        command.append("--LabApp.extension_manager=readonly")
-        server = subprocess.Popen(command, cwd=folder, env=env, stderr=subprocess.DEVNULL)
+        line = [sys.executable, "-m", "jupyterlab", *options.split(), *OFFLINE]
+        server = subprocess.Popen(line, cwd=folder, env=env, stderr=subprocess.DEVNULL)
         page = browser.new_page(viewport={"width": 1280, "height": 900})
         try:
             while not (
@@ -40,7 +36,7 @@ def jupyterlab(browser, folder):
                 assert server.poll() is None, "JupyterLab did not start."
                 time.sleep(0.2)
             time.sleep(1)  # the file is written just before the server listens
-            page.set_default_timeout(240_000)
+            page.set_default_timeout(120_000)
             page.goto("{url}lab?token={token}".format(**json.loads(files[0].read_text())))
             page.locator(".jp-Launcher").wait_for()
             yield page
@@ -50,8 +46,17 @@ def jupyterlab(browser, folder):
             server.wait()
 
 
+def command(page, name):
+    page.evaluate("async name => { await window.jupyterapp.commands.execute(name) }", name)
+
+
 def run_all(page, notebook):
-    """Open a notebook in place of any other, and run it to its end."""
+    reopen(page, notebook)
+    command(page, "notebook:run-all-cells")
+
+
+def reopen(page, notebook):
+    """Shut down every open notebook, and open this one."""
     page.evaluate(
         """async path => {
             const app = window.jupyterapp;
@@ -64,7 +69,6 @@ def run_all(page, notebook):
             await panel.sessionContext.session.kernel.info;
             app.shell.activateById(panel.id);
             while (app.shell.currentWidget !== panel) await new Promise(requestAnimationFrame);
-            await app.commands.execute("notebook:run-all-cells");
         }""",
         notebook,
     )

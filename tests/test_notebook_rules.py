@@ -49,7 +49,11 @@ def test_no_cell_changes_a_name_that_another_reads(name):
 @pytest.mark.parametrize("name", NOTEBOOKS)
 def test_only_documented_names_are_used(name):
     source = "\n".join(cell.source for cell in code(name))
-    ours = set(re.findall(r"\b(?:fl|fl\.builtin|views|lab|lab\.settings|modest|faces)\.(\w+)\b(?!['\"])", source))
+    ours = set(
+        re.findall(
+            r"\b(?:fl|fl\.builtin|views|lab|lab\.settings|modest|faces)\.(\w+)\b(?!['\"])", source
+        )
+    )
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.ImportFrom) and node.module.startswith("facelab"):
             assert node.module in ("facelab", "facelab.views")

@@ -70,8 +70,12 @@ def test_a_redrawn_frame_is_what_matplotlib_draws_from_nothing(habit):
     fig.canvas.draw()
     whole = np.asarray(fig.canvas.buffer_rgba())[..., :3].astype(float)
     height = len(frames[2])  # a frame leaves out blank rows
-    differences = [abs(whole[top : top + height] - frames[2]) for top in range(len(whole) - height + 1)]
-    assert min((d > 60).mean() for d in differences) < 2e-4 < (abs(frames[2] - frames[1]) > 60).mean()
+    differences = [
+        abs(whole[top : top + height] - frames[2]) for top in range(len(whole) - height + 1)
+    ]
+    assert (
+        min((d > 60).mean() for d in differences) < 2e-4 < (abs(frames[2] - frames[1]) > 60).mean()
+    )
 
 
 def test_a_function_may_make_a_new_figure_and_even_show_it():
@@ -86,7 +90,10 @@ def test_a_function_may_make_a_new_figure_and_even_show_it():
 
 def test_a_slider_keeps_the_names_that_it_was_made_with():
     names = {"plt": plt}
-    exec("slope = 1\ndef line(x): return [0, slope * x]\ndef f(phase=1): plt.plot(line(phase))", names)
+    exec(
+        "slope = 1\ndef line(x): return [0, slope * x]\ndef f(phase=1): plt.plot(line(phase))",
+        names,
+    )
     slider = sliders.Slider(names["f"], None, PHASE)
     before = slider.draw([3])
     exec("slope = -5", names)
@@ -100,7 +107,7 @@ def test_a_fault_at_the_largest_value_is_raised_at_once():
 
 def test_a_fault_in_the_middle_is_shown_in_place_of_the_picture():
     slider = sliders.Slider(lambda phase=1: plt.plot(1 / (5 - phase)), None, PHASE)
-    _, knob, image, problem, _ = slider.widgets()
+    _, knob, image, problem = slider.widgets()
     knob.index = 5
     assert not image.value and "ZeroDivisionError" in problem.value
 
@@ -115,7 +122,9 @@ def test_small_frames_keep_every_value_and_large_ones_the_ends_the_start_and_zer
     a, b = made["sliders"]
     assert len(made["frames"]) == len(a["values"]) * len(b["values"])
     assert (len(made["frames"]) == 300) == (side == 8) and sum(map(len, made["frames"])) < 1.7e6
-    assert [a["values"][i] for i in (0, a["start"], -1)] == ["-9", "17", "20"] and "0" in a["values"]
+    assert [a["values"][i] for i in (0, a["start"], -1)] == ["-9", "17", "20"] and "0" in a[
+        "values"
+    ]
 
 
 def test_a_figure_is_anything_that_matplotlib_or_seaborn_gives():
@@ -176,4 +185,8 @@ def test_names_stay_text():
 
 
 def test_a_count_agrees_with_its_noun():
-    assert [views.counted(n, "image") for n in (0, 1, 1200)] == ["0 images", "1 image", "1,200 images"]
+    assert [views.counted(n, "image") for n in (0, 1, 1200)] == [
+        "0 images",
+        "1 image",
+        "1,200 images",
+    ]

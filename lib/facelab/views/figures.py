@@ -56,17 +56,15 @@ def still_dpi() -> int:
 
 
 def show(name: str, caption: str, still: Image.Image, live: Any = (), **report: Any) -> None:
-    """Publish a still, after any `live` outputs in JupyterLab, or with more for the `report`."""
+    """Publish a still, or the `live` outputs in JupyterLab, or the still and more in a `report`."""
     caption, alt, dpi = " ".join(caption.split()), unmarked(caption), still_dpi()
     png = b64encode(encoded(still, "png", compress_level=3, dpi=(dpi, dpi))).decode()
     if mode() == "report":
         about = {"kind": "figure", "name": name, "caption": caption, "alt": alt}
         return publish({REPORT: about | {"png": png, "width": still.width / dpi} | report})
     say(f'<a id="fig-{html.escape(name)}"></a>')  # first, so that a link lands above the picture
-    for output in live if mode() == "live" else ():
+    for output in mode() == "live" and live or [{"text/plain": alt, "image/png": png}]:
         publish(output)
-    if not (mode() == "live" and "plotly" in report):
-        publish({"text/plain": alt, "image/png": png})
     at = in_language("Shown at {}.").format(report["at"]) if "at" in report and not live else ""
     say(f"**{in_language('Figure')}.** {caption} {at}")
 

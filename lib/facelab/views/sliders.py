@@ -20,12 +20,13 @@ from .figures import SCREEN, encoded, figure_of, rendered, show, still_dpi
 from .text import mode
 
 MOST_BYTES, MOST_FRAMES = 1_000_000, 400  # of one slider, in the HTML report
+WIDGET = "application/vnd.jupyter.widget-view+json"
 WIDGETS: dict[str, list[Any]] = {}  # by name, so that running a cell again frees the old ones
-# A notebook saves the still, but not the widget. So a live widget hides the still that follows
-# it, and a saved notebook hides JupyterLab's complaint that the widget is gone.
-LIVE = "<style>.jp-OutputArea-child:has(.facelab-slider) + div { display: none }</style>"
-SAVED = """<style class="facelab">.jp-OutputArea-child:has(style.facelab),
-.jp-OutputArea-child:has(style.facelab) + div:not(:has(.facelab-slider))
+# A notebook saves this output, but not the widget that follows it. Once the widget is gone, the
+# still shows, and JupyterLab's complaint does not.
+SAVED = """<img class="facelab-still" alt="" src="data:image/jpeg;base64,%s"><style>
+.jp-OutputArea:not(:has(.facelab-slider)) img.facelab-still { display: block }
+.jp-OutputArea:not(:has(.facelab-slider)) > div:has(.facelab-still) + div, img.facelab-still
 { display: none }</style>"""
 
 
@@ -124,8 +125,8 @@ class Slider:
             knobs.append(
                 ui.SelectionSlider(options=options, value=start, description=label, **style)
             )
-        image = ui.Image(format="jpeg", layout={"align_self": "flex-start", "max_width": "99%"})
-        problem, hider = ui.Label(), ui.HTML(LIVE, layout={"display": "none"})
+        image = ui.Image(format="jpeg", layout={"align_self": "flex-start", "max_width": "96%"})
+        problem = ui.Label()
 
         # The browser sends no new value until this returns, so stale ones cannot queue up.
         def redraw(change: Any = None) -> None:
@@ -139,7 +140,7 @@ class Slider:
         for knob in knobs:
             knob.observe(redraw, "index")
         redraw()
-        box = ui.VBox([*knobs, image, problem, hider])
+        box = ui.VBox([*knobs, image, problem])
         box.add_class("facelab-slider")
         return [box, *box.children]
 
@@ -159,9 +160,9 @@ def slider(name: str, caption: str, figure: Any = None, /, **controls: tuple[str
         if mode() == "live":
             for widget in WIDGETS.pop(name, []):
                 widget.close()
-            WIDGETS[name] = self.widgets()
-            view = {"model_id": WIDGETS[name][0].model_id, "version_major": 2, "version_minor": 0}
-            live = [{"text/html": SAVED}, {"application/vnd.jupyter.widget-view+json": view}]
+            box, *_, image, _ = WIDGETS[name] = self.widgets()
+            view = {"model_id": box.model_id, "version_major": 2, "version_minor": 0}
+            live = [{"text/html": SAVED % b64encode(image.value).decode()}, {WIDGET: view}]
         frames = self.frames() if mode() == "report" else {}
         show(name, caption, self.draw(self.start, still_dpi()), live, at=at, **frames)
         return function

@@ -1,0 +1,42 @@
+"""Run a notebook, then each cell again from last to first. Fails if anything shown changes."""
+
+import sys
+from pathlib import Path
+
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
+
+from facelab.report.notebooks import read, tags
+from facelab.views.sliders import WIDGETS
+
+
+def run(cell):
+    with capture_output() as shown:
+        result = shell.run_cell(cell.source, silent=True)
+    result.raise_error()
+    kinds = "text/markdown", "image/png"
+    return shown.stdout, [output.data.get(kind) for output in shown.outputs for kind in kinds]
+
+
+def pictures():
+    """Each slider's picture at the far end of its first control."""
+    found = {}
+    for name, (_, knob, *_, image, problem) in WIDGETS.items():
+        knob.index, knob.index = 0, len(knob.options) - 1
+        assert not problem.value, problem.value
+        found[name] = bytes(image.value)
+    return found
+
+
+shell = InteractiveShell.instance()
+for path in sys.argv[1:]:
+    shell.reset()
+    WIDGETS.clear()
+    cells = [cell for cell in read(Path(path)).cells if cell.cell_type == "code"]
+    cells = [(cell, run(cell)) for cell in cells]
+    before = pictures()
+    for cell, shown in reversed(cells):
+        where = f"{path}: {cell.source[:60]}"
+        assert run(cell) == shown or "nbval-ignore-output" in tags(cell), where
+        assert pictures() == before, where
+    print(path, len(before))
