@@ -166,7 +166,7 @@ def test_the_starter_holds_the_chosen_sections_in_order_and_a_place_after_each_q
     assert sorted(path.name for path in tmp_path.iterdir()) == ["lab.toml", STARTER]
     notebook, toml = read(tmp_path / STARTER), (tmp_path / "lab.toml").read_text(encoding="utf-8")
     cells = notebook.cells
-    assert [cell.id for cell in cells if cell.source.startswith("### ")] == ["svm", "maps"]
+    assert [cell.id for cell in cells if cell.source.startswith("## ")] == ["svm", "maps"]
     places = [after for cell, after in zip(cells, cells[1:]) if cell.source.startswith("> - ")]
     assert [(cell.source, "answer" in tags(cell)) for cell in places] == [
         ("*你的回答：*", True)

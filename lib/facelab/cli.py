@@ -41,6 +41,8 @@ def parser() -> argparse.ArgumentParser:
 
 
 def run(command: str, **options: Any) -> None:
+    # Else nbformat's validator spends most of a second on a grammar that notebooks never use.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     if command == "report":
         from facelab.report.build import build
 

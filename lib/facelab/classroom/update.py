@@ -77,9 +77,8 @@ def merged(copy: Copy, fresh: NotebookNode) -> tuple[list[NotebookNode], list[st
     needed = {name for id in new if id not in kept for name in names(new[id])[1]}
     cells, notes = [], {id: removed(cell) for id, cell in kept.items()}
     for id in arranged(mine, new, copy.was, kept):
-        if id in kept and id in new and "answer" in tags(new[id]):
+        if id in kept and copy.form["sheet"] and "solution" in tags(kept[id]):  # as 0.1.0 had it
             kept[id].metadata.tags = sorted(tags(kept[id]) - {"solution"} | {"answer"})
-            kept[id].metadata.facelab = new[id].metadata.facelab
         if id in kept and id in copy.was and id not in new:
             notes[id].append("is your version of a cell that has been retired")
         elif id in kept and id in new and digest(new[id]) != copy.was.get(id):
