@@ -8,7 +8,7 @@ from sklearn.base import clone
 
 import facelab as fl
 
-RIDGES = [0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10]
+RIDGES = [0.000001, 0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10]
 METHODS = {
     "LDA": fl.LDA(),
     "LPP, labels": fl.LPP(supervised=True),
@@ -44,7 +44,7 @@ def cell(faces, method, splits, unit_length):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="*", type=Path, help="face sets to try after ORL")
-    parser.add_argument("--seed", type=int, default=1, help="the rule was fitted with 0")
+    parser.add_argument("--seed", type=int, default=2, help="the rule was fitted on 0 and 1")
     parser.add_argument("--as-is", action="store_true", help="do not scale to unit length")
     given = parser.parse_args()
     orl = fl.load_faces(size=56 * 46)

@@ -49,8 +49,8 @@ class GraphProjection(Learner, Projection):
         raise NotImplementedError
 
     def usual_ridge(self, spread: float, n: int) -> float:
-        """For n images whose variance is spread over about `spread` directions."""
-        return (spread / 60) ** 1.5
+        """For n images whose variance is spread over about `spread` directions. Fitted by trial."""
+        return spread / 200 if self.supervised else (spread / 17) ** 3
 
     def fit(self, X: Any, y: Any = None) -> Self:
         if self.ridge is not None and not self.ridge >= 0:
@@ -69,7 +69,7 @@ class GraphProjection(Learner, Projection):
         rank = min(F.shape[1], n - 1, d) * (total > noise)
         F, k = F[:, :rank], self.dimension(y, rank)
         check_rank(k, rank, n)
-        usual = float(np.clip(self.usual_ridge(total**2 / squares, n), 1e-5, 10))
+        usual = float(np.clip(self.usual_ridge(total**2 / squares, n), 1e-7, 10))
         self.ridge_ = usual if self.ridge is None else self.ridge
         rho = self.ridge_ * trace / rank
         if few:  # the rows of F are the images' coordinates, in that order
@@ -145,9 +145,6 @@ class LPP(NeighbourProjection):
         W = W.maximum(W.T)
         return W.sum(axis=1), eye_array(len(A), format="csr"), W
 
-    def usual_ridge(self, spread: float, n: int) -> float:
-        return super().usual_ridge(spread, n) if self.supervised else (spread / 16) ** 3
-
 
 class NPE(NeighbourProjection):
     """Neighbourhood preserving embedding (He, Cai, Yan and Zhang, 2005): LLE made linear.
@@ -164,4 +161,7 @@ class NPE(NeighbourProjection):
         return np.ones(len(A)), R, 2 * eye_array(len(A), format="csr") - R  # D - W = (I-R)'(I-R)
 
     def usual_ridge(self, spread: float, n: int) -> float:
-        return (spread / 100) ** 3 if self.supervised else (spread / 14.5) ** 5 * (n / 200) ** 1.5
+        # Neighbours rebuild a change of light almost exactly, so only a faint ridge excludes it.
+        if self.supervised:
+            return (spread / 70) ** 5
+        return min(super().usual_ridge(spread, n), (n * spread**2 / 16_000) ** 6)
