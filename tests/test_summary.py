@@ -59,9 +59,9 @@ def test_p_is_that_of_the_corrected_t_test():
         ([0.9, 0.91, 0.92], [0.8, 0.8, 0.8], "BEATS", "A beats B by 11.0 points (ahead on 3 of 3"),
         ([0.8, 0.8, 0.8], [0.9, 0.91, 0.92], "TRAILS", "A trails B by 11.0 points (behind on 3 of"),
         ([0.9, 0.8], [0.9, 0.8], "TIES", "on every split"),
-        ([0.9, 0.8], [0.8, 0.9], "UNCLEAR", "level on average"),
-        ([0.9, 0.8], [0.89375, 0.79375], "UNCLEAR", "0.6 points higher"),  # one image, twice
-        ([0.9], [0.875], "UNCLEAR", "2.5 points higher on this one split"),
+        ([0.9, 0.8], [0.8, 0.9], "UNCLEAR", "A is level with B"),
+        ([0.9, 0.8], [0.89375, 0.79375], "UNCLEAR", "0.6 points above B"),  # one image, twice
+        ([0.9], [0.875], "UNCLEAR", "2.5 points above B on this one split, which is too close"),
         ([0.9], [0.5], "BEATS", "40.0 points on this one split"),
         ([0.9], [np.nan], "NOT_RUN", "could not be compared"),
         ([0.9], [], "NOT_RUN", "could not be compared"),

@@ -18,7 +18,7 @@ class Promise(Flag):
     PRODUCTS = auto()  # it needs no more of the rows than their inner products
     NESTED = auto()  # its first K columns are what it would give for K
     PER_IMAGE = auto()  # it learns nothing, and treats each row alone
-    STAGED = auto()  # its method `stages()` lists the steps of a pipeline that equals it
+    STAGED = auto()  # its method `stages(n)` lists steps that equal it, for a set of n images
 
 
 def behaves_as(estimator: Any, kind: type) -> bool:

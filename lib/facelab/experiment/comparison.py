@@ -59,13 +59,17 @@ class Comparison:
         tally = {"ahead": self.ahead, "behind": self.behind}
         record = " and ".join(f"{word} on {n}" for word, n in tally.items() if n)
         where = "on this one split" if one else f"({record} of {self.splits} splits)"
-        side = f"{gap} {'higher' if self.gain > 0 else 'lower'}" if gap != "0.0 points" else "level"
+        side = (
+            f"{gap} {'above' if self.gain > 0 else 'below'}"
+            if gap != "0.0 points"
+            else "level with"
+        )
         return {
             Verdict.BEATS: f"{first} beats {second} by {gap} {where}",
             Verdict.TRAILS: f"{first} trails {second} by {gap} {where}",
             Verdict.TIES: f"{first} ties with {second} {where if one else 'on every split'}",
-            Verdict.UNCLEAR: f"{first} cannot be told from {second}: it is {side} "
-            + (where if one else f"on average {where}"),
+            Verdict.UNCLEAR: f"{first} is {side} {second} {where}"
+            + ", which is too close to call on so few images" * (side != "level with"),
             Verdict.NOT_RUN: f"{first} could not be compared with {second} on these data",
         }[self.verdict]
 

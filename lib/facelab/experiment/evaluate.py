@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from itertools import count as counter
 from time import perf_counter
 from typing import Any
@@ -64,23 +64,40 @@ def planned(splits: Any, X: np.ndarray, y: np.ndarray) -> list[dict[str, Any]]:
     return plan
 
 
+def identity(step: Any) -> tuple:
+    """Equal for steps that do the same."""
+    return type(step), *(
+        v if isinstance(v, Hashable) else id(v) for v in step.get_params().values()
+    )
+
+
+def described(X: np.ndarray, steps: list, work: int) -> tuple[np.ndarray, float, int]:
+    """X after the per-image steps, the seconds for an image, and the number of its features.
+
+    If the fits will take many inner products (`work`), rows with the same ones and fewer columns.
+    """
+    start, parts = perf_counter(), 1
+    for step in steps:
+        X, parts = np.asarray(clone(step).fit_transform(X.copy())), getattr(step, "parts", 1)
+    seconds, V = (perf_counter() - start) / len(X), X.reshape(len(X) * parts, -1)
+    n, d = V.shape
+    if work * parts**2 * (d - n) > n * n * (d + n):
+        F, order = factor(np.matmul(V, V.T, dtype=float))
+        V = F[np.argsort(order)]
+    return V.reshape(len(X), -1), seconds, X.shape[1]
+
+
 def prepared(recipes: dict, judges: dict, X: np.ndarray, y: np.ndarray, plan: list) -> list:
     """Do once what all splits share, and return the rows that each recipe starts from."""
-    sources, factors = [], {}
+    sources, shared = [], {}
     work = len(recipes) * sum(split["train_size"] ** 2 for split in plan)
+    judging = [step for judge in judges.values() for step in steps_of(judge, len(X))]
     for recipe in recipes.values():
-        rows, start = X, perf_counter()
-        for step in recipe.once:
-            rows = np.asarray(clone(step).fit_transform(rows))
-        recipe.seconds, (n, d) = (perf_counter() - start) / len(X), rows.shape
-        steps = [*recipe.rest, *(step for judge in judges.values() for step in steps_of(judge))]
-        blind = all(Promise.PRODUCTS in promised(step) for step in steps)
-        if blind and work * (d - n) > n * n * (d + n):  # then n columns in place of d save time
-            if (key := tuple(map(id, recipe.once))) not in factors:
-                F, order = factor(np.matmul(rows, rows.T, dtype=float))
-                factors[key] = F[np.argsort(order)]
-            rows = factors[key]
-            recipe.width = None if any(map(size_parameter, recipe.rest)) else d
+        blind = all(Promise.PRODUCTS in promised(step) for step in recipe.rest + judging)
+        if (key := (blind, *map(identity, recipe.once))) not in shared:
+            shared[key] = described(X, recipe.once, work * blind)
+        rows, recipe.seconds, d = shared[key]
+        recipe.width = d if blind and not any(map(size_parameter, recipe.rest)) else None
         if not recipe.nested and len(recipe.ks) * len(plan) > len(plan) + 2:
             recipe.try_nesting(recipe.start(rows, y, max(plan, key=lambda s: s["train_size"])))
         sources.append(rows)
@@ -132,7 +149,7 @@ def evaluate(
         raise ValueError(
             "There is nothing to evaluate: methods, classifiers, splits or ks is empty."
         )
-    recipes = {name: Recipe(method, ks) for name, method in methods.items()}
+    recipes = {name: Recipe(method, ks, len(X)) for name, method in methods.items()}
     sources = prepared(recipes, judges, normalize(X) if unit_length else X, y, plan)
     ours = {
         name for name, one in judges.items() if isinstance(one, ProductClassifier) and promised(one)

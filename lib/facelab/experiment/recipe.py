@@ -30,12 +30,12 @@ class Rows:
         return replace(self, train=self.train[:, :k], test=self.test[:, :k])
 
 
-def steps_of(method: Any) -> list[Any]:
+def steps_of(method: Any, n: int) -> list[Any]:
     if method is None or method == "passthrough":
         return []
     if behaves_as(method, Pipeline):
-        return [step for _, part in method.steps for step in steps_of(part)]
-    return method.stages() if Promise.STAGED in promised(method) else [method]
+        return [step for _, part in method.steps for step in steps_of(part, n)]
+    return method.stages(n) if Promise.STAGED in promised(method) else [method]
 
 
 def size_parameter(step: Any) -> str | None:
@@ -85,8 +85,8 @@ def through(steps: list[Any], rows: Rows) -> Rows:
 class Recipe:
     """`once` runs on all images, `head` once a split, `sized` takes K, and `tail` follows it."""
 
-    def __init__(self, method: Any, ks: list[int] | None) -> None:
-        steps = steps_of(method)
+    def __init__(self, method: Any, ks: list[int] | None, n: int) -> None:
+        steps = steps_of(method, n)
         sized = [i for i, step in enumerate(steps) if size_parameter(step)]
         at = sized[-1] if ks and sized else len(steps)
         self.once = list(takewhile(lambda step: Promise.PER_IMAGE in promised(step), steps[:at]))
