@@ -6,10 +6,12 @@ import tomllib
 from string import Formatter
 
 import matplotlib.pyplot as plt
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import facelab
+from helpers import facelab, texts, word_text
+from pypdf import PdfReader
 from sklearn.decomposition import PCA
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -189,3 +191,18 @@ def test_no_section_or_a_wrong_one_lists_them_and_writes_nothing(tmp_path, more,
     done = facelab(tmp_path, "init", "mine", "--report", *more)
     assert done.returncode == status and not [*tmp_path.iterdir()]
     assert all(f"  {name} " in done.stdout + done.stderr for name in SECTIONS)
+
+
+def test_a_built_starter_is_short_and_prints_answers_but_no_questions(tmp_path):
+    starter(tmp_path, ["knn", "own-idea"])
+    (tmp_path / "lab.toml").write_text(SMALL)
+    notebook = read(tmp_path / STARTER)
+    next(cell for cell in notebook.cells if cell.id == "knn-answer").source += " Glasses mislead."
+    nbformat.write(notebook, tmp_path / STARTER)
+    done = facelab(tmp_path, "report")
+    assert done.returncode == 0, done.stderr
+    assert "(Discussion)" in done.stdout and "(Recognition by" not in done.stdout
+    assert len(PdfReader(tmp_path / "build/report.pdf").pages) <= 3
+    for text in *texts(tmp_path / "build"), word_text(tmp_path / "build"):
+        assert "Glassesmislead." in text and "Turk,M." in text
+        assert not any(words in text for words in ("?", "Youranswer", "classMyPCA"))
