@@ -90,7 +90,7 @@ def described(X: np.ndarray, steps: list, work: int) -> tuple[np.ndarray, float,
 def prepared(recipes: dict, judges: dict, X: np.ndarray, y: np.ndarray, plan: list) -> list:
     """Do once what all splits share, and return the rows that each recipe starts from."""
     sources, shared = [], {}
-    work = len(recipes) * sum(split["train_size"] ** 2 for split in plan)
+    work = len(recipes) * len(X) * sum(split["train_size"] for split in plan)
     judging = [step for judge in judges.values() for step in steps_of(judge, len(X))]
     for recipe in recipes.values():
         blind = all(Promise.PRODUCTS in promised(step) for step in recipe.rest + judging)
