@@ -7,6 +7,7 @@ from playwright.sync_api import Error, sync_playwright
 
 import facelab as fl
 
+collect_ignore = ["everyday.ipynb"]  # it is run by the tests of the report
 settings.register_profile("quick", max_examples=30, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 

@@ -1,6 +1,7 @@
 """When the data cannot support a cell, say so in one line and let Run All go on."""
 
 import ast
+import os
 from functools import cache
 from typing import Any
 
@@ -33,7 +34,7 @@ class Skipper(ast.NodeTransformer):
     """Empties each cell that uses a name which an unsupported cell never came to define."""
 
     def __init__(self, shell: Any) -> None:
-        self.shell, self.missing = shell, set[str]()
+        self.shell, self.missing, self.reason = shell, set[str](), ""
         shell.set_custom_exc((Unsupported,), lambda *_, **__: None)  # no traceback
         shell.events.register("post_run_cell", self.forgive)
         shell.ast_transformers.append(self)
@@ -43,11 +44,14 @@ class Skipper(ast.NodeTransformer):
     def of(cls, shell: Any) -> "Skipper":
         return cls(shell)
 
+    def say(self) -> None:
+        about = {"kind": "unsupported", "text": self.reason}
+        display({"text/plain": self.reason, "application/vnd.facelab+json": about}, raw=True)
+
     def forgive(self, result: Any) -> None:
         if isinstance(result.error_in_exec, Unsupported):
-            line = str(result.error_in_exec)
-            about = {"kind": "unsupported", "text": line}
-            display({"text/plain": line, "application/vnd.facelab+json": about}, raw=True)
+            self.reason = str(result.error_in_exec)
+            self.say()
             self.missing |= names(ast.parse(self.shell.transform_cell(result.info.raw_cell)))[0]
             result.error_in_exec = None
 
@@ -56,4 +60,6 @@ class Skipper(ast.NodeTransformer):
         if used & self.missing - self.shell.user_ns.keys():
             self.missing |= made
             cell.body = []
+            if os.environ.get("FACELAB_MODE") == "report":  # which drops that section's prose too
+                self.say()
         return cell
