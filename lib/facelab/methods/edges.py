@@ -58,8 +58,7 @@ def maps(grey: np.ndarray, cells: tuple) -> np.ndarray:
     code = np.zeros(grey.shape, np.uint8)
     for rim in 3, 2, 1, 0:  # z becomes dz/dx + i dz/dy, and its quadrant gives two bits
         z = z[:, 1:-1, 2:] - z[:, 1:-1, :-2] + 1j * (z[:, 2:, 1:-1] - z[:, :-2, 1:-1])
-        inner = z[:, rim : rim + h, rim : rim + w]
-        x, y = inner.real, inner.imag
+        x, y = (part[:, rim : rim + h, rim : rim + w] for part in (z.real, z.imag))
         # Even derivatives are turned by 45 degrees, or a level line would lie between quadrants.
         for bit in (x > 0, y > 0) if rim % 2 else (x > y, x > -y):
             code += code + bit

@@ -4,8 +4,8 @@ from numbers import Real
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy.linalg import cho_factor, cho_solve, solve_triangular
-from scipy.sparse import csr_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..contract import Promise
@@ -30,7 +30,7 @@ class InvariantPCA(Projection):
     `explained_variance_` (k,) has the variance of the training faces along them.
     """
 
-    promises = Promise.NESTED
+    promises = Promise.STAGED | Promise.NESTED
 
     def __init__(
         self,
@@ -52,18 +52,14 @@ class InvariantPCA(Projection):
         if not (isinstance(self.nuisance, Real) and 0 <= self.nuisance < np.inf):
             raise ValueError(f"nuisance must be a number, 0 or more, not {self.nuisance!r}.")
         least = {"ensure_min_samples": 2, "ensure_min_features": 1 + (self.features == "edges")}
-        if self.supervised:
-            X, y = validate_data(self, X, y, dtype=float, **least)
-        else:
-            X = validate_data(self, X, dtype=float, **least)
+        data = validate_data(self, X, y if self.supervised else None, dtype=float, **least)
+        X, y = data if self.supervised else (data, None)
         n, V = len(X), self._with_copies(X)
         self.mean_ = m = V[:n].mean(axis=0, dtype=float)
         # Every direction that matters is a mix of the rows of V, so work in a basis of their span.
-        R, eps = V, np.finfo(V.dtype).eps
-        if wide := V.shape[1] > len(V):
-            L, order = factor(np.float64(V @ V.T), noise=100 * eps * (m @ m))
-            R = L[np.argsort(order)]
-        R = np.float64(R)
+        eps, wide = np.finfo(V.dtype).eps, V.shape[1] > len(V)
+        L, order = factor(np.float64(V @ V.T), 100 * eps * (m @ m)) if wide else (V, range(len(V)))
+        R = np.float64(L[np.argsort(order)])
         A = R[:n] - R[:n].mean(axis=0)
         A = np.linalg.qr(A, mode="r") if n > A.shape[1] else A  # the same S = A'A from fewer rows
         C = cho_solve(cho_factor(self._nuisance(R[:n], R[n:], y)), A.T).T
@@ -103,9 +99,7 @@ class InvariantPCA(Projection):
     def _nuisance(self, F: np.ndarray, copies: np.ndarray, y: Any) -> np.ndarray:
         B, terms = np.eye(F.shape[1]), [(1, copies - np.resize(F, copies.shape)), (10, F)]
         if self.supervised:
-            _, person, sizes = np.unique(y, return_inverse=True, return_counts=True)
-            means = csr_array((1 / sizes[person], (person, np.arange(len(F))))) @ F
-            terms.append((100, F - means[person]))
+            terms.append((100, F - pd.DataFrame(F).groupby(y).transform("mean").to_numpy()))
         for weight, D in terms:
             if (size := np.vdot(D, D)) > 1e-9 * np.vdot(F, F):  # one picture each says nothing
                 B += self.nuisance * weight * len(D) / size * (D.T @ D)

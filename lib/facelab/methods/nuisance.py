@@ -3,21 +3,15 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 
 def as_images(X: np.ndarray, image_shape: Any) -> np.ndarray:
     """Rows (n, h w) as images (n, h, w)."""
-    n, d = X.shape
-    if image_shape is None:
-        if d < 25:  # a row too short for a face, as in scikit-learn's checks, is one line of pixels
-            return X[:, None]
-        raise ValueError(f"Give image_shape=(height, width) for these rows of {d} pixels.")
-    shape = np.asarray(image_shape)
-    if shape.shape != (2,) or shape.dtype.kind not in "iu" or min(shape) < 1:
-        raise ValueError(f"image_shape is (height, width), not {image_shape!r}.")
-    if shape.prod() != d:
-        raise ValueError(f"image_shape is {image_shape}, but the rows have {d} pixels.")
+    (n, d), shape = X.shape, np.asarray(image_shape)
+    if image_shape is None and d < 25:  # too short for a face, as in scikit-learn's checks
+        return X[:, None]
+    if shape.shape != (2,) or shape.dtype.kind not in "iu" or min(shape) < 1 or shape.prod() != d:
+        raise ValueError(f"Rows of {d} pixels need image_shape=(height, width), not {image_shape}.")
     return X.reshape(n, *shape)
 
 
@@ -32,7 +26,7 @@ def turned(images: np.ndarray, way: int) -> np.ndarray:
     return (1 - share) * rows.take(a, axis=1) + share * rows.take(b, axis=1)
 
 
-def variants(images: ArrayLike) -> dict[str, np.ndarray]:
+def variants(images: Any) -> dict[str, np.ndarray]:
     """Images (n, h, w) under each change, by name: three more stacks (n, h, w)."""
     A = np.asarray(images, dtype=float)
     if A.ndim != 3:
