@@ -24,10 +24,9 @@ class InvariantPCA(Projection):
     squared length of 1. For N they are the differences that `variants` make to the training faces,
     for T the faces themselves, and for W, if `supervised`, each face less its person's mean.
 
-    Rows are flattened images of `image_shape`, (height, width). Their d `features` are "edges"
-    (see `EdgeMaps`) or "pixels"; `nuisance=0` gives PCA of either. `mean_` (d,) is the mean of
-    the features. `components_` (k, d) has rows with u'Bu = 1 and the largest entry positive, and
-    `explained_variance_` (k,) has the variance of the training faces along them.
+    Rows are flattened images of `image_shape`, (height, width), whose d `features` are "edges"
+    (see `EdgeMaps`) or "pixels". `components_` (k, d) has rows with u'Bu = 1 and the largest entry
+    positive. `mean_` and `explained_variance_` are as in PCA, which `nuisance=0` gives.
     """
 
     promises = Promise.STAGED | Promise.NESTED
@@ -75,7 +74,6 @@ class InvariantPCA(Projection):
         return self
 
     def transform(self, X: Any) -> np.ndarray:
-        """Flattened images (m, h w) to coordinates (m, k)."""
         check_is_fitted(self)
         X, U = validate_data(self, X, dtype=float, reset=False), self.components_
         batches = np.array_split(X, 1 + len(X) // 500)

@@ -6,7 +6,6 @@ import numpy as np
 
 
 def as_images(X: np.ndarray, image_shape: Any) -> np.ndarray:
-    """Rows (n, h w) as images (n, h, w)."""
     (n, d), shape = X.shape, np.asarray(image_shape)
     if image_shape is None and d < 25:  # too short for a face, as in scikit-learn's checks
         return X[:, None]
