@@ -15,26 +15,26 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from real_jupyterlab import jupyterlab, run_all  # noqa: E402
 
 # Runs first in each notebook, and follows every slider with the same picture under `interact`.
+# The peer is spared what it would usually pay for as well: making the figure and its still parts.
 PEER = """
 import ipywidgets
-from IPython.display import Image, display
+from IPython.display import display
 from facelab import views
-from facelab.views import canvas, figures, sliders
+from facelab.views import sliders
 
-def both(name, caption, **controls):
+def both(name, caption, figure=None, /, **controls):
     def decorate(function):
         print("slider", name)
-        sliders.slider(name, caption, **controls)(function)
-        knobs = {key: ipywidgets.SelectionSlider(options=list(values))
-                 for key, (_, values) in controls.items()}
-        start = sliders.Slider(function, controls).start
-        for knob, index in zip(knobs.values(), start):
-            knob.index = index
+        sliders.slider(name, caption, figure, **controls)(function)
+        same = sliders.Slider(function, figure, controls)
+        knobs = {key: ipywidgets.SelectionSlider(options=range(len(values)), value=start)
+                 for key, values, start in zip(same.names, same.values, same.start)}
 
-        def plain(**values):  # a new figure each time, drawn once and sent as a PNG
-            picture = function(**values)
-            image = canvas.Canvas(picture, figures.SCREEN).draw(picture)
-            display(Image(figures.encoded(image, "png")))
+        def plain(**position):  # the whole figure is drawn, and sent as a PNG
+            same.blitter.figure.set_dpi(110)
+            same.call(position.values())
+            display(same.blitter.figure)
+            same.blitter.clear()
 
         ipywidgets.interact(plain, **knobs)
     return decorate
@@ -71,14 +71,20 @@ def run(only):
         with jupyterlab(browser, folder) as page:
             for path in find(SHIPPED):
                 notebook = read(path)
-                count = sum(cell.source.count("@views.slider") for cell in notebook.cells)
-                if not count or only and not any(word in path.name for word in only):
+                some = any("views.slider" in cell.source for cell in notebook.cells)
+                if (
+                    not some
+                    or not path.name[0].isdigit()
+                    or only
+                    and not any(word in path.name for word in only)
+                ):
                     continue
                 notebook.cells.insert(0, nbformat.v4.new_code_cell(PEER))
                 nbformat.write(notebook, Path(folder, path.name))
                 run_all(page, path.name)
                 boxes = page.locator(".widget-vbox")
-                boxes.nth(2 * count - 1).locator("img").wait_for()
+                page.wait_for_function("!document.body.innerText.includes('[*]')")
+                boxes.last.locator("img").wait_for(state="attached")
                 names = page.locator(".jp-OutputArea pre", has_text="slider ").all_inner_texts()
                 for i, name in enumerate(names):
                     ours, theirs = (latency(page, boxes.nth(2 * i + side)) for side in (0, 1))

@@ -14,7 +14,7 @@ def run(cell):
     with capture_output() as shown:
         result = shell.run_cell(cell.source, silent=True)
     result.raise_error()
-    kinds = "text/markdown", "image/png"
+    kinds = "text/markdown", "text/html", "image/png"
     return shown.stdout, [output.data.get(kind) for output in shown.outputs for kind in kinds]
 
 
@@ -36,7 +36,6 @@ for path in sys.argv[1:]:
     cells = [(cell, run(cell)) for cell in cells]
     before = pictures()
     for cell, shown in reversed(cells):
-        where = f"{path}: {cell.source[:60]}"
-        assert run(cell) == shown or "nbval-ignore-output" in tags(cell), where
-        assert pictures() == before, where
+        assert run(cell) == shown or "nbval-ignore-output" in tags(cell), (path, cell.source[:60])
+    assert pictures() == before, path
     print(path, len(before))
