@@ -124,11 +124,12 @@ local NUMBERING = {
       register(span.identifier, section)
     end
     span.identifier = ""
-    return span
+    return #span.content > 0 and span or {}
   end,
 }
 
 local RESOLVING = {
+  Para = function(paragraph) return #paragraph.content == 0 and {} or nil end, -- it held only an anchor
   Link = function(link)
     if link.target:match("^https?://") or link.target:match("^mailto:") then return pandoc.Link(link.content, link.target) end
     local file, name = read.unquote(link.target):match("^([^#]*)#?(.*)$")

@@ -46,7 +46,8 @@
   let unwrapped = 8.5pt * (room.width / measure(text(8.5pt, body)).width) * 0.99
   set text(calc.min(8.5pt, calc.max(unwrapped, 7.5pt), room.width / narrowest), hyphenate: false)
   set par(justify: false, leading: 0.5em)
-  align(center, block(stroke: (y: 0.8pt), inset: (y: 1.5pt), body))
+  let long = measure(body, width: room.width).height > 0.3 * text-height
+  align(center, block(stroke: (y: 0.8pt), inset: (y: 1.5pt), breakable: long, body))
 })
 
 // A captioned figure or table. pdf.py floats those that report a hole above them.
@@ -56,8 +57,8 @@
     align(left, words)
   })
   let whole = align(center, if is-table { caption + body } else { block(body) + caption })
-  let placed(..options) = [#block(width: 100%, spacing: 1.2em, ..options, whole)#if id != "" { label(id) }]
-  let (spans, float) = (two and wide, place.with(float: true, clearance: 1.4em))
+  let placed(..options) = [#block(width: 100%, spacing: 1.1em, ..options, whole)#if id != "" { label(id) }]
+  let (spans, float) = (two and wide, place.with(float: true, clearance: 2.3em)) // over twice the spacing, or it could fit above earlier text
   if not two { place.flush() } // never overtake an earlier one
   context if id == "" or is-table and measure(whole, width: column-width).height > 0.55 * text-height {
     placed(breakable: true)

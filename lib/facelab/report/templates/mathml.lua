@@ -3,11 +3,13 @@
 
 local M = {}
 local ENTITIES = { lt = "<", gt = ">", amp = "&", quot = '"' }
+local SIGNS = { ["+"] = true, ["−"] = true, ["±"] = true, ["×"] = true, ["⋅"] = true }
 local function entity(hash, name) return hash == "#" and utf8.char(tonumber(name)) or ENTITIES[name] end
 
 -- Returns the tree, or nil and pandoc's complaint.
 function M.read(maths)
   local written
+  maths = pandoc.Math(maths.mathtype, (maths.text:gsub("\\[lr]([Vv]ert)", "\\%1"))) -- pandoc would stretch these
   local warnings = pandoc.log.silence(function()
     written = pandoc.write(pandoc.Pandoc { maths }, "html", { html_math_method = "mathml", wrap_text = "none" })
   end)
@@ -21,6 +23,9 @@ function M.read(maths)
     end
     if closing == "/" or attributes:match("/$") then
       local style, value = node.text:match("^\u{E000}(%a+)=(.*)") -- from tex.lua
+      local before = node.parent[#node.parent] -- pandoc takes a sign for unary when a norm follows it
+      if node.tag == "mi" and SIGNS[node.text] and before and node.parent.tag == "mrow" and before.tag ~= "mspace"
+        and (before.tag ~= "mo" or before.attr.form == "postfix") then node.tag = "mo" end
       if style and #node.parent == 0 and (node.parent.tag == "mrow" or node.parent.tag == "mtd") then
         node.parent[style] = value
       else
@@ -57,10 +62,26 @@ local function accent(node) return (node.tag == "mover" or node.tag == "munder")
 -- Chromium places an accent well only if it stretches, or is a letter in its own right.
 local SPACING = { ["\u{302}"] = "ˆ", ["\u{303}"] = "˜", ["\u{307}"] = "˙", ["\u{308}"] = "¨", ["\u{30C}"] = "ˇ", ["\u{30A}"] = "˚", ["‾"] = "ˉ" }
 
+-- It cuts long braces short, and does not stretch these others. Each is a path in a box of 100 by 10.
+local PATHS = {
+  ["⏟"] = "M0 0Q0 5 4 5H46Q50 5 50 10Q50 5 54 5H96Q100 5 100 0", ["⏞"] = "M0 10Q0 5 4 5H46Q50 5 50 0Q50 5 54 5H96Q100 5 100 10",
+  ["→"] = "M0 5H100M86 1L100 5L86 9", ["\u{20D6}"] = "M100 5H0M14 1L0 5L14 9", ["\u{303}"] = "M0 7Q25 0 50 5T100 3",
+}
+local STRETCHED = "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 100 10' preserveAspectRatio='none'>"
+  .. "<path d='%s' fill='none' stroke='black' vector-effect='non-scaling-stroke'/></svg>"
+
 function M.html(node, small)
   local tag, attr, inside, mark = node.tag, node.attr, escape(letters(node)), accent(node)
   if tag == "mo" and inside == "" then return "" end
+  if attr.minsize then -- Chromium sizes a bracket under a script only if it has company
+    local size = attr.minsize:match("[%d.]+") / 100 .. "em"
+    return ('<mrow><mo minsize="%s" maxsize="%s" lspace="0" rspace="0" symmetric="true" stretchy="true">%s</mo><mi></mi></mrow>'):format(size, size, inside)
+  end
   if tag == "mo" and small then attr.lspace, attr.rspace = "0", "0" end
+  if PATHS[mark] and (#node[1] > 0 or mark == "⏟" or mark == "⏞") then
+    local image = escape(('url("data:image/svg+xml,%s")'):format(STRETCHED:format(PATHS[mark])))
+    return ('<mrow class="path-%s" style="background-image: %s">%s</mrow>'):format(tag, image, M.html(node[1], small))
+  end
   if tag == "msup" and node[2].text:match("^\226\128[\178-\180]$") then tag, node[2].tag = "mrow", "mi" end -- primes are raised already
   if mark and #node[1] > 0 and mark ~= "‾" then node[2].attr.stretchy = "true" elseif mark then node[2].text = SPACING[mark] or mark end
   if mark == "‾" and #node[1] > 0 then mark = "¯" end

@@ -29,7 +29,17 @@ local BLOCKS = {
   end,
 }
 
+local function chapters(document)
+  local blocks = pandoc.Blocks {}
+  for _, block in ipairs(document.blocks) do
+    if block.t == "Header" and block.level == 1 and about.layout == "book" then blocks:insert(raw("#pagebreak(weak: true)")) end
+    blocks:insert(block)
+  end
+  return pandoc.Pandoc(blocks, document.meta)
+end
+
 return {
+  { Pandoc = chapters },
   BLOCKS,
   {
     Table = function(grid)

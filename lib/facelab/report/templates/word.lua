@@ -28,14 +28,14 @@ local function picture(image, room)
   return image
 end
 
--- The number is a field, so Word counts again when a figure is added or moved.
+-- The number is a field, so Word counts again when a figure is added. Each chapter has its own count.
 local function exhibit(div)
   local kind, number, at = div.attributes.kind, div.attributes.number, div.attributes.at
   local words, body = div.content[1].content, div.content[2]
   if at then words:insert(pandoc.Str(" " .. phrase("Shown at {}.", at))) end
   if number then
     local before, count, after = caption_label(div):match("^(.-)(%d+)(%.?)$")
-    local counter = raw(field("SEQ " .. phrase(kind) .. (about.layout == "book" and " \\s 1" or ""), count))
+    local counter = raw(field("SEQ " .. phrase(kind) .. (number:match("^(%d+)%.") or ""), count))
     words = { pandoc.Span({ pandoc.Str(before), counter, pandoc.Str(after) }, { id = div.identifier }), pandoc.Space(), table.unpack(words) }
   end
   local caption = styled(kind == "Table" and "Table Caption" or "Caption", pandoc.Para(words))
@@ -48,7 +48,7 @@ end
 local function paragraphs(paragraph)
   local blocks, words = pandoc.Blocks {}, pandoc.Inlines {}
   local function flush()
-    if words:find_if(function(word) return word.t ~= "SoftBreak" and (word.t ~= "Span" or #word.content > 0) end) then blocks:insert(pandoc.Para(words)) end
+    if words:find_if(function(word) return word.t ~= "SoftBreak" and word.t ~= "Space" end) then blocks:insert(pandoc.Para(words)) end
     words = pandoc.Inlines {}
   end
   for _, element in ipairs(paragraph.content) do
@@ -74,6 +74,12 @@ local function formula(maths)
   local tex = maths.text:gsub("\\text{\u{E000}.-}", ""):gsub("\\bar%f[%A]", "\\overline"):gsub("\\ast%f[%A]", "*")
     :gsub("([_^]){?([*+-])}", function(script, sign) return script .. "{" .. nothing .. sign .. nothing .. "}" end)
     :gsub("([_^])([*+-])", "%1{" .. nothing .. "%2" .. nothing .. "}")
+  if TWO and maths.mathtype == "DisplayMath" and not tex:find("\\begin") and not tex:find("\\left") then -- a line for each clause
+    local inner = tex:gsub("%b{}", function(group) return (group:gsub("\\q?quad", "\\;")) end)
+    local lines, breaks = inner:gsub(",%s*\\q?quad", ",\\\\ ")
+    if breaks > 0 then tex = "\\begin{gathered}" .. lines .. "\\end{gathered}" end
+  end
+  tex = tex:gsub("\\tfrac", "\\frac"):gsub("\\q?quad", "\\text{\u{2003}}") -- pandoc would write 1/2, and LibreOffice drops spaces
   for _, name in ipairs { "aligned", "align%*?", "split" } do
     tex = tex:gsub("\\begin{" .. name .. "}(.-)\\end{" .. name .. "}", function(rows)
       return "\\begin{array}{rlllll}" .. nothing .. rows:gsub("%f[&\\]&", nothing .. "&" .. nothing):gsub("\\\\ ", "%0" .. nothing) .. "\\end{array}"
