@@ -77,3 +77,14 @@ def test_rows_that_cannot_be_paired_are_refused():
         fl.Comparison(rows([0.9]), rows([0.8], splitter="another"))
     with pytest.raises(ValueError, match="a row per split"):
         fl.Comparison(rows([0.9]), rows([0.8, 0.7], split=0, k=[1, 2]))
+
+
+def test_a_wide_gap_is_a_win_even_when_few_images_train():
+    sizes = {"train_size": 40, "test_size": 160}
+    a, b = rows([0.963] * 10, **sizes), rows([0.80, 0.872] * 5, **sizes)
+    assert fl.Comparison(a, b).verdict is fl.Verdict.BEATS
+
+
+def test_behind_on_eleven_of_twenty_is_unclear():
+    found = fl.Comparison(rows([0.94] * 11 + [0.95] * 8 + [0.956]), rows([0.95] * 20))
+    assert (found.behind, found.verdict) == (11, fl.Verdict.UNCLEAR)

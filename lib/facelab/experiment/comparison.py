@@ -42,13 +42,16 @@ class Comparison:
         self.p, self.verdict = np.nan, Verdict.TIES if self.splits else Verdict.NOT_RUN
         if not gains.any():
             return
-        tested = pairs.test_size.mean()
-        if self.sd > 1e-6:  # splits overlap, so the t test needs Nadeau and Bengio's term (2003)
-            error = self.sd * np.sqrt(1 / self.splits + tested / pairs.train_size.mean())
-            self.p = 2 * stdtr(self.splits - 1, -abs(self.gain) / error)
-        else:  # no spread to go by: McNemar's test, as if the two disagreed all that they could
-            both = pairs.accuracy.mean() + pairs.accuracy_2.mean()
-            differ, lead = round(tested * min(both, 2 - both)), round(tested * abs(self.gain) / 100)
+        tested, both = pairs.test_size.mean(), pairs.accuracy.mean() + pairs.accuracy_2.mean()
+        differ = tested * min(both, 2 - both)  # the most test images on which they can disagree
+        if self.sd > 1e-6:
+            # All splits share the luck of one set of images. Nadeau and Bengio's term for it (2003)
+            # overshoots when few images train, so it stops at twice what counting allows.
+            luck = min(self.sd**2 * tested / pairs.train_size.mean(), 2e4 * differ / tested**2)
+            t = abs(self.gain) / np.sqrt(self.sd**2 / self.splits + luck)
+            self.p = 2 * stdtr(self.splits - 1, -t)
+        else:  # no spread to go by: McNemar's test, as if they disagreed all that they could
+            differ, lead = round(differ), round(tested * abs(self.gain) / 100)
             self.p = min(1.0, 2 * bdtr((differ - lead) // 2, differ, 0.5))
         clear = Verdict.BEATS if self.gain > 0 else Verdict.TRAILS
         self.verdict = clear if self.p < 0.05 else Verdict.UNCLEAR
