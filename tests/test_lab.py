@@ -50,6 +50,8 @@ def test_a_small_set_gets_ranges_that_it_can_support(lab):
     assert lab.train_counts == [1, 2, 3] and lab.ks == [1, 2, 3, 4, 5]
     with pytest.raises(Unsupported, match="a.npz has only 3"):
         lab.need(people=4)
+    with pytest.raises(Unsupported, match="3 or more training images .* gives 2"):
+        lab.need(training=3)
 
 
 def test_a_large_set_is_cut_unless_the_settings_choose(lab):

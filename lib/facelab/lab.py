@@ -10,6 +10,7 @@ import pandas as pd
 from .data.faces import Faces
 from .experiment.splits import FirstSplit, GivenSplit, OddEvenSplit, RandomSplits, by_person
 from .methods.pca import PCA
+from .phrases import phrase
 from .readers.load import load_faces
 from .readers.selection import select
 from .settings import Mistake, Settings, briefly, read
@@ -103,16 +104,22 @@ class Lab:
     def can_recognise(self) -> bool:
         return len(self.faces.people) > 1 and (self.fewest > 1 or self.kind == "given")
 
-    def need(self, people: int = 2, images: int = 2) -> None:
-        """End this section with one line, unless there are so many people with so many images."""
-        has = len(self.faces.people)
+    def need(self, people: int = 2, images: int = 2, training: int = 1) -> None:
+        """End this section with one line, unless the data has so many people and images each."""
+
+        def say(template: str, *values: Any) -> str:
+            return phrase(template, self.settings.language).format(*values)
+
+        faces, has = self.faces, len(self.faces.people)
         if has < people or self.fewest < images:
-            lack = f"only {has}" if has < people else f"someone with only {self.fewest}"
-            who = f"at least {people} people with " * (people > 1)
-            raise Unsupported(
-                f"This part needs {who}{images} or more distinct images each, but "
-                f"{self.faces.name} has {lack if self.faces.labelled else 'no labels'}."
-            )
+            lack = say("only {}", has) if has < people else say("someone with only {}", self.fewest)
+            lack = lack if faces.labelled else say("no labels")
+            who = "{} or more people with " * (people > 1)
+            line = "This part needs " + who + "{} or more distinct images each, but {} has {}."
+            raise Unsupported(say(line, *[people] * (people > 1), images, faces.name, lack))
+        if (most := pd.Series(faces.labels[self.example[0]]).value_counts().max()) < training:
+            line = "This part needs {} or more training images of someone, but the split gives {}."
+            raise Unsupported(say(line, training, most))
 
     @cached_property
     @briefly()

@@ -52,12 +52,15 @@ def is_train(value: Any) -> bool:
 
 TEXT: Rule = (lambda v: isinstance(v, str), "text in quotes")
 COUNT: Rule = (whole, "a whole number, 1 or more")
+FLAG: Rule = (lambda v: isinstance(v, bool), "true or false")
 SHAPE: Rule = (lambda v: wholes(v, 2), "[height, width], such as [56, 46]")
 READING: dict[str, Rule] = {  # allowed at the top, for every set, and inside one set's table
     "size": SHAPE,
     "shape": SHAPE,
+    "transpose": FLAG,
+    "person": TEXT,
     "pattern": TEXT,
-    "crop": (lambda v: isinstance(v, bool), "true or false"),
+    "crop": FLAG,
     "per_person": COUNT,
     "split_file": TEXT,
     "encoding": TEXT,

@@ -103,7 +103,8 @@ class Faces:
 
     def __repr__(self) -> str:
         who = f"{len(self.people)} labels" if self.labelled else "no labels"
-        return f"<{self.name}: {len(self)} images of {self.shape[0]} x {self.shape[1]}, {who}>"
+        line = f"<{self.name}: {len(self)} images of {self.shape[0]} x {self.shape[1]}, {who}>"
+        return " ".join([line, *self.notes])
 
     def __getitem__(self, which: Any) -> "Faces":
         """The images picked by indices, a slice or a mask, again ordered by person."""
@@ -126,10 +127,11 @@ class Faces:
         if people is not None and not 1 <= people <= len(self.people):
             raise ValueError(f"people = {people}, but {self.name} allows 1 to {len(self.people)}.")
         most = self.counts.max()
-        asked = np.atleast_1d(most if shots is None else shots)
+        listed = np.asarray(most if shots is None else shots)
+        asked = listed.ravel()
         if not 0 < len(asked) == len(set(asked) & set(range(1, most + 1))):
             raise ValueError(f"shots = {shots}, but {self.name} allows 1 to {most}, once each.")
-        asked = asked.astype(int) - 1 if np.ndim(shots) else np.arange(int(asked[0]))
+        asked = asked.astype(int) - 1 if listed.ndim else np.arange(int(asked[0]))
         own = zip(np.cumsum(self.counts) - self.counts, self.counts[:people])
         return np.concatenate([start + asked[asked < count] for start, count in own])
 

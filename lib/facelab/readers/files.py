@@ -1,72 +1,87 @@
-"""A folder and a zip, seen alike: relative names, each with a way to open it for reading."""
+"""A folder and an archive, seen alike: relative names, each with a way to open it for reading."""
 
 import os
+import re
+import tarfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
+from io import BytesIO
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 from zipfile import ZipFile
 
-import numpy as np
-
-from .limits import check_count
+from .limits import check_count, check_memory
+from .source import Source, reading
 
 Files = dict[str, Callable[[], IO[Any]]]
-
-
-class Found(NamedTuple):
-    """What a reader understood, in the order in which it was stored."""
-
-    images: np.ndarray
-    labels: Any
-    split: list[np.ndarray] | None
-    left_out: dict[str, str]
-    files: list[str] | None = None
+ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
+BUILT = ".facelab-files"  # marks a folder that a report was written to
+IGNORED = {  # why, and how many images that is
+    r"(^|/)(\.[^./]|__MACOSX/)": ("a hidden or system file", 0),
+    r"(?i)\.bad$": ("marked as bad", 1),
+    r"(?i)_ambient\.\w+$": ("shows the ambient light only", 1),
+}
 
 
 @contextmanager
-def reading(name: str) -> Iterator[None]:
-    """Name the file in whatever a decoder raises: on damaged input, that can be anything."""
-    try:
-        yield
-    except UnicodeError as error:
-        raise ValueError(
-            f"{name} is not in the expected encoding: save it as UTF-8, or name its own, "
-            'as in encoding="gbk".'
-        ) from error
-    except Exception as error:
-        raise ValueError(f"{name} cannot be read ({error}): replace or remove it.") from error
-
-
-@contextmanager
-def files_in(path: Path, encoding: str) -> Iterator[Files]:
-    """The files under a folder or in a zip, which is read in place."""
+def files_in(path: Path, source: Source) -> Iterator[Files]:
+    """The files under a folder or in an archive. Nothing is unpacked to disk."""
     files: Files = {}
-    if path.is_dir():
-        for file in _walk(path, set()):
-            files[file.relative_to(path).as_posix()] = partial(open, file, "rb")
+    with ExitStack() as stack:
+        if path.is_dir():
+            found = ((f.relative_to(path).as_posix(), partial(open, f, "rb")) for f in _walk(path))
+        else:
+            unpack = _zipped if path.suffix.lower() == ".zip" else _tarred
+            found = unpack(path, source.encoding, stack)  # type: ignore[assignment]
+        for name, opener in found:
+            files[name.replace("\\", "/").removeprefix("./")] = opener
             check_count(path.name, len(files))
+        reports = [f.removesuffix(BUILT) for f in files if f.rpartition("/")[2] == BUILT]
+        reports = [folder for r in reports for folder in ([r] if r else ["figures/", "tables/"])]
+        for file in list(files):
+            why = [(r, ("written by facelab report", 0)) for r in reports if file.startswith(r)]
+            why += [(file, reason) for form, reason in IGNORED.items() if re.search(form, file)]
+            if why:
+                source.left_out.update(why[:1])
+                del files[file]
         yield files
-        return
+
+
+def _zipped(path: Path, encoding: str, stack: ExitStack) -> Iterator[tuple[str, Callable]]:
     with reading(path.name):
-        archive = ZipFile(path)
-    with archive:
-        for entry in archive.infolist():
-            name = entry.orig_filename
-            if not entry.flag_bits & 0x800:  # the zip does not say how this name is encoded
-                name = name.encode("cp437").decode(encoding, "surrogateescape")
-            if not name.endswith(("/", "\\")):
-                files[name.replace("\\", "/").removeprefix("./")] = partial(archive.open, entry)
-        check_count(path.name, len(files))
-        yield files
+        archive = stack.enter_context(ZipFile(path))
+    for entry in archive.infolist():
+        name = entry.orig_filename
+        if not entry.flag_bits & 0x800:  # the zip does not say how this name is encoded
+            name = name.encode("cp437").decode(encoding, "surrogateescape")
+        if not name.endswith(("/", "\\")):
+            yield name, partial(archive.open, entry)
 
 
-def _walk(folder: Path, above: set[str]) -> Iterator[Path]:
-    """Follow links, but not in circles. A hidden folder, such as .git, counts as one file."""
-    above = above | {os.path.realpath(folder)}
+def _tarred(path: Path, encoding: str, stack: ExitStack) -> Iterator[tuple[str, Callable]]:
+    """A compressed tar can only be read in order, so its files are held in memory."""
+    with reading(path.name):
+        archive = stack.enter_context(tarfile.open(path, encoding=encoding))  # noqa: SIM115
+    while True:
+        with reading(path.name):
+            entry = archive.next()
+        if entry is None:
+            return
+        if entry.isfile() or entry.islnk():  # a hard link stays within the archive
+            check_memory(path.name, 4 * entry.size + 10**8, "unpack it, and give the folder")
+            with reading(entry.name):
+                data = archive.extractfile(entry).read()  # type: ignore[union-attr]
+            yield entry.name, partial(BytesIO, data)
+
+
+def _walk(folder: Path, above: frozenset[str] = frozenset()) -> Iterator[Path]:
+    """Follow links, but not in circles. A hidden folder or a Python counts as one file."""
+    above |= {os.path.realpath(folder)}
     for path in folder.iterdir():
         if path.name.startswith(".") or path.is_file() or not path.exists():
             yield path
+        elif (path / "pyvenv.cfg").exists():
+            yield path / "pyvenv.cfg"
         elif path.is_dir() and os.path.realpath(path) not in above:
             yield from _walk(path, above)

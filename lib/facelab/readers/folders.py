@@ -1,32 +1,38 @@
 """Read a set that has a file for each image."""
 
 import re
-from collections import Counter, defaultdict
-from pathlib import PurePosixPath
+from collections import Counter
+from functools import partial
 
 import numpy as np
+from PIL import Image
 
 from ..data.faces import natural
-from ..data.resize import Size, fit
-from . import names
+from ..data.resize import Size, fit, resize
 from .crop import NoFace
-from .files import Files, Found, reading
+from .files import Files
 from .limits import check_set
-from .photos import CROP_SHAPE, TooLarge, opened, read_photo, upright_shape
+from .lists import read_lists
+from .paths import folder_fields, name_fields, sides_and_folders
+from .people import column
+from .photos import CROP_SHAPE, TooLarge, page_shapes, read_photo
+from .source import Source, reading
+from .words import SUFFIX, stem
 
-Shapes = dict[str, tuple[int, int]]
-Row = tuple[str, str | None, str | None]  # file, person, "train" or "test"
+Shape = tuple[int, int]
+Page = tuple[str, int, Shape]  # a file, a page of it, and that page's shape
+SAME_PHOTO = 1.3 / 255  # the RMS difference that rounding leaves; video frames differ little more
 
 
-def find_images(files: Files) -> Shapes:
-    """The shape of each file that is an image, from its header alone."""
+def find_images(files: Files) -> dict[str, list[Shape]]:
+    """The shapes of the pages of each file that is an image, from its header alone."""
     shapes, failed = {}, {}
     for file in sorted(files, key=natural):
         with reading(file):
             stream = files[file]()
         try:
-            with stream, opened(stream, file) as image:
-                shapes[file] = upright_shape(image)
+            with stream:
+                shapes[file] = page_shapes(stream, file)
         except TooLarge:
             raise
         except ValueError as error:
@@ -37,115 +43,107 @@ def find_images(files: Files) -> Shapes:
 
     forms = {form(file) for file in shapes}
     for file, failure in failed.items():  # named like an image, so it was meant to be one
-        if re.search(f"{names.SUFFIX}$", file) or form(file) in forms:
+        if re.search(f"{SUFFIX}$", file) or form(file) in forms:
             raise failure
     return shapes
 
 
-def read_images(
-    name: str,
-    files: Files,
-    shapes: Shapes,
-    size: Size | None,
-    crop: bool,
-    pattern: str | None,
-    by_name: bool,
-    encoding: str,
-) -> Found:
-    """Decode the images one at a time. Without `by_name`, they are left unlabelled."""
-    left_out = {file: "not an image" for file in files if file not in shapes}
-    rows: list[Row] = []
-    for file in list(left_out):
-        if (side := names.side(PurePosixPath(file).stem)) and file[-4:].lower() in (".txt", ".csv"):
-            with reading(file), files[file]() as stream:
-                text = stream.read().decode(encoding)
-            if listed := _read_list(file, text, shapes):
-                rows += [(image, person, side) for image, person in listed]
-                del left_out[file]
-    empty = [f for f in left_out if re.fullmatch(r"(?i)(.*/)?(train|test)\.txt", f)]
-    if rows and empty:
-        raise ValueError(f"{empty[0]} lists no image: each line needs a path, then its label.")
-    left_out |= dict.fromkeys(shapes, "in neither the train nor the test list")
-    rows = rows or [(file, None, _side_of(file)) for file in shapes]
-    if by_name and (pattern or not all(person for _, person, _ in rows)):
-        images = [file for file, _, _ in rows]
-        people = (
-            names.people_by_pattern(images, pattern) if pattern else names.people_by_path(images)
-        )
-        reason = "does not match the pattern" if pattern else "in no person's folder"
-        left_out |= dict.fromkeys(images, reason)
-        rows = [(file, people[file], side) for file, _, side in rows if file in people]
-    if by_name:
-        rows.sort(key=lambda row: (natural(names.stem(row[0])), row[2] != "train"))
-        names.as_labels([str(person) for _, person, _ in rows])  # refuse before the slow part
+def read_images(source: Source, files: Files, shapes: dict[str, list[Shape]]) -> None:
+    """Fill in the source's fields from paths and lists. The images are decoded later."""
+    source.left_out |= {file: ("not an image", 0) for file in files if file not in shapes}
+    columns, listed = read_lists(source, files, list(shapes))
+    names = [file for file in shapes if file in listed or not listed]
+    for file in shapes.keys() - names:
+        source.left_out[file] = "in neither the train nor the test list", len(shapes[file])
+    sides, folders = sides_and_folders(names)
+    sides = [listed.get(file, side) for file, side in zip(names, sides)]
+    rows = [
+        (natural("/".join(own)), natural(stem(file)), side != "train", (file, *page), side, own)
+        for file, side, own in zip(names, sides, folders)
+        for page in enumerate(shapes[file])
+    ]
+    pages, sides, folders = map(list, list(zip(*sorted(rows)))[3:])
+    names = [file for file, _, _ in pages]
+    source.sides = np.array(sides)
+    source.files = [f + f", page {i + 1}" * (len(shapes[f]) > 1) for f, i, _ in pages]
+    for name, (where, values) in columns.items():
+        source.fields.append(column(name, where, [values.get(file, "") for file in names]))
+    taken = {field.name.casefold() for field in source.fields}
+    for field in folder_fields(names, folders, source.name) + name_fields(names):
+        field.name += " of the image" * (field.name in taken)
+        source.fields.append(field)
+    source.decode = partial(_decode, source, files, pages)
 
-    shape = fit(CROP_SHAPE, size) if crop else _shape({f: shapes[f] for f, _, _ in rows}, size)
-    check_set(name, len(rows), shape)
-    pixels = np.empty((len(rows), *shape))
-    kept: list[Row] = []
-    for row in rows:
+
+def _decode(
+    source: Source, files: Files, pages: list[Page], rows: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    def read(page: Page, size: Size, crop: bool = False) -> np.ndarray:
+        with files[page[0]]() as stream:
+            return read_photo(stream, size, crop, name=page[0], page=page[1])
+
+    wanted = [pages[row] for row in rows]
+    shape = fit(CROP_SHAPE, source.size) if source.crop else _shape(wanted, source.size)
+    check_set(source.name, len(rows), shape)
+    images, kept = np.empty((len(rows), *shape)), list[int]()
+    for row, page in zip(rows, wanted):
         try:
-            with files[row[0]]() as stream:
-                pixels[len(kept)] = read_photo(stream, shape, crop, name=row[0])
+            images[len(kept)] = read(page, shape, source.crop)
             kept.append(row)
         except NoFace:
-            left_out[row[0]] = "no face found"
+            source.left_out[(source.files or [])[row]] = "no face found", 1
     if not kept:
-        raise ValueError(f"No face was found in {name}, as in {rows[0][0]}: try without crop.")
-    used, persons, sides = map(list, zip(*kept))
-    for file in set(used):
-        del left_out[file]
-    split = [np.flatnonzero([side == wanted for side in sides]) for wanted in ("train", "test")]
-    labels = names.as_labels(persons) if by_name else None
-    return Found(
-        pixels[: len(kept)], labels, split if all(map(len, split)) else None, left_out, used
+        raise ValueError(
+            f"No face was found in {source.name}, as in {wanted[0][0]}: try without crop."
+        )
+    images, wanted = images[: len(kept)], [pages[row] for row in kept]
+    copies = {}
+    for copy, original in _lookalikes(images, np.array([page[2] for page in wanted])):
+        if copy not in copies:
+            small = read(wanted[copy], 256**2)
+            if _shrinks_to(read(wanted[original], 1024**2), small):
+                images[copy], copies[copy] = images[original], original
+    if copies:
+        copy, original = next(iter(copies.items()))
+        source.notes.append(
+            f"Smaller copies of a photo count as that photo: {len(copies)} here, such as "
+            f"{wanted[copy][0]} of {wanted[original][0]}."
+        )
+    return images, np.array(kept)
+
+
+def _lookalikes(images: np.ndarray, shapes: np.ndarray) -> list[tuple[int, int]]:
+    """Pairs (smaller, larger) of files that look alike from afar; the largest files come first."""
+    area = shapes.prod(axis=1)
+    if len(set(area)) == 1:
+        return []
+    from sklearn.neighbors import NearestNeighbors
+
+    thumbnails = resize(images, (6, 6)).reshape(len(images), -1)
+    search = NearestNeighbors(n_neighbors=min(6, len(images))).fit(thumbnails)
+    distances, nearest = search.kneighbors(thumbnails)
+    near = (distances < 6 * 0.03) & (area[nearest] > area[:, None])
+    return [(i, j) for i in np.argsort(-area) for j in nearest[i, near[i]]]
+
+
+def _shrinks_to(large: np.ndarray, small: np.ndarray) -> bool:
+    """Whether any of the usual ways to shrink a picture turns one into the other."""
+    image = Image.fromarray(large.astype(np.float32))
+    shrunk = (
+        np.asarray(image.resize(small.shape[::-1], way)).clip(0, 1) for way in Image.Resampling
     )
+    return any(np.mean((each - small) ** 2) <= SAME_PHOTO**2 for each in shrunk)
 
 
-def _side_of(file: str) -> str | None:
-    parts = [part for part in file.split("/")[:-1] if names.SIDE.fullmatch(part)]
-    return names.side(parts[-1]) if parts else None
-
-
-def _shape(shapes: Shapes, size: Size | None) -> tuple[int, int]:
+def _shape(pages: list[Page], size: Size | None) -> Shape:
     """The size to read at: for a number of pixels, in the commonest proportions."""
-    counts = Counter(shapes.values())
-    ratios = Counter(round(h / w, 2) for h, w in shapes.values())
+    counts = Counter(shape for _, _, shape in pages)
+    ratios = Counter(round(h / w, 2) for _, _, (h, w) in pages)
     usual = counts.most_common(1)[0][0]
     if size is None and len(counts) > 1:
-        odd, (h, w) = next(item for item in shapes.items() if item[1] != usual)
+        odd, _, (h, w) = next(page for page in pages if page[2] != usual)
         raise ValueError(
             f"{odd} is {h} x {w}, but others are {usual[0]} x {usual[1]} (height x width): "
             "set size to bring them all to one."
         )
     return fit(max(counts, key=lambda s: (ratios[round(s[0] / s[1], 2)], counts[s], s)), size)
-
-
-def _read_list(name: str, text: str, shapes: Shapes) -> list[tuple[str, str]]:
-    """(file, label) for each line of a list such as train.txt; the label may be empty."""
-
-    def endings(path: str) -> list[str]:  # lists often hold paths from another computer
-        parts = path.strip("\"' ").replace("\\", "/").casefold().split("/")
-        return ["/".join(parts[i:]) for i in range(len(parts))]
-
-    index = defaultdict(list)
-    for file in shapes:
-        for ending in endings(file):
-            index[ending].append(file)
-    rows = []
-    paths: dict[str, str] = {}
-    for number, line in enumerate(text.splitlines(), 1):
-        for gap in re.finditer(r"[\s,;|]+|$", line[:1000]):  # a path may have spaces of its own
-            path = line[: gap.start()]
-            fits = next((index[ending] for ending in endings(path) if ending in index), [])
-            # Two different paths that end at one file mean that another file is missing.
-            if len(fits) == 1 and paths.setdefault(fits[0], path) == path:
-                rows.append((fits[0], line[gap.end() :].strip().strip(",;|\"' ")))
-                break
-        else:
-            if re.search(rf"{names.SUFFIX}\b", line):
-                raise ValueError(
-                    f"{name}, line {number}: no single image fits {line.strip()[:200]}. "
-                    "Each line needs the path of an image, then its label."
-                )
-    return rows

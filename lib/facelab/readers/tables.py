@@ -1,103 +1,150 @@
-"""Read a CSV file that has a row for each image."""
+"""Read a CSV file: its rows, and its pixels and other columns if it has a row for each image."""
 
 import csv
 import re
+from collections import Counter
+from collections.abc import Iterator
 from io import StringIO
+from itertools import chain, islice
+from math import isqrt
 
 import numpy as np
 
-from .files import reading
-from .names import LABEL, as_labels
-from .upright import CLEARLY, line_lengths, roughness, samples_last
+from .axes import roughness, smoothness
+from .source import Arrays, Source, reading
+from .words import SUFFIX, is_label
+
+Row = tuple[int, list[str]]  # a line's number, and its cells
+NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+FEWEST = 16  # pixels in an image
+MOST_LABELS = 3  # columns of numbers beside the pixels, where no header tells them apart
 
 
-def read_table(name: str, text: str, shape: tuple[int, int] | None) -> dict[str, np.ndarray]:
-    """The pixels (n, d) under "X" and, if the first or last column has them, labels under "y"."""
-    import pandas as pd
-
-    lines = {n: line for n, line in enumerate(text.splitlines(), 1) if re.search(r"\w", line)}
-    longest = max(lines.values(), key=len, default="")
-    sep = next((mark for mark in "\t;|, " if longest.count(mark) >= 8), None)
-    if sep is None:
-        raise ValueError(f"{name} is no table of pixels: it needs a row for each image.")
-
-    def cells(line: str) -> list[str]:
-        with reading(name):
-            row = next(csv.reader([line.strip(" ")], delimiter=sep, skipinitialspace=True))
-        return [cell.strip() for cell in row]
-
-    header: list[str] = []
-    for number, line in list(lines.items()):  # titles and the header come before the numbers
-        row = cells(line)
-        middle = row[2:-2]
-        counting = middle[:1] in (["0"], ["1"], ["2"], ["3"]) and middle == [
-            str(int(middle[0]) + i) for i in range(len(middle))
-        ]
-        if (
-            2 * sum(bool(re.fullmatch(r"[-+.,\deE]+", c)) for c in middle) > len(middle)
-            and not counting
-        ):
-            break
-        header = row
-        del lines[number]
-    else:
-        raise ValueError(f"{name} has no rows of numbers: it needs a row of pixels for each image.")
+def rows_of(name: str, text: str) -> Iterator[Row]:
+    """The rows that are not empty. The separator is the first of the usual that most lines have."""
+    lines = [line for line in re.sub(r'"[^"]*"', "x", text[: 10**7]).splitlines() if line.strip()]
+    usual = (mark for mark in "\t;|," if 2 * sum(mark in line for line in lines) > len(lines))
+    separator = next(usual, " ")
+    csv.field_size_limit(2**31 - 1)  # one cell may hold a whole image
+    reader = csv.reader(StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
     with reading(name):
-        table = pd.read_csv(
-            StringIO("\n".join(line.strip(" ") for line in lines.values())),
-            sep=sep,
-            decimal="." if sep == "," or not re.search(r"\d,\d", longest) else ",",
-            header=None,
-            skipinitialspace=True,
-            keep_default_na=False,  # NA and None can be names
-            na_values=[""],
-            low_memory=False,
-        ).dropna(axis=1, how="all")
-    titles = dict(enumerate(header)) if len(header) >= table.shape[1] else {}
-    first = table.columns[0]
-    if titles.get(first, "x").lower() in ("", "index") and table[first].is_unique:
-        table = table.drop(columns=first)  # the row numbers that pandas and R write
-
-    text_cells = table.select_dtypes(exclude="number")
-    numbers = text_cells.apply(pd.to_numeric, errors="coerce")
-    words = [c for c in numbers if numbers[c].isna().mean() > 0.5]  # not just a spoilt pixel
-    named = [c for c in table if LABEL.search(titles.get(c, ""))]
-    # A column whose values all differ, such as of file names, is the label only if no other is.
-    about = [c for c in named + words if not table[c].is_unique] or named or words
-    labels = table[about[0]] if about else None
-    table[numbers.columns] = numbers
-    X = table.drop(columns=named + words).to_numpy(float)
-    if len(X) > 3 and np.allclose(X[-1], X[:-1].sum(axis=0)):  # a spreadsheet's row of totals
-        X, labels = X[:-1], None if labels is None else labels[:-1]
-    missing = np.isnan(X).any(axis=1) | (False if labels is None else labels.isna().to_numpy())
-    if missing.any():
-        raise ValueError(
-            f"{name}, line {list(lines)[missing.argmax()]}: a value is missing or is no number. "
-            "Each row needs all its pixels, and its label if the others have one."
-        )
-    if labels is None:
-        in_columns = not titles and len(X) > 16 and samples_last(X[1:-1, 1:-1])
-        return _split_off_labels(X.T if in_columns else X, shape)
-    if labels.dtype.kind in "iuf":
-        return {"X": X, "y": labels.to_numpy()}
-    return {"X": X, "y": np.array(as_labels([str(label).strip() for label in labels]))}
+        for cells in reader:
+            cells = list(map(str.strip, cells))
+            if separator == " " and len(cells) < FEWEST:
+                cells = _rejoined([cell for cell in cells if cell])
+            if any(cells) and not (cells[0].startswith("#") and not any(cells[1:])):
+                yield reader.line_num, cells
 
 
-def _split_off_labels(X: np.ndarray, shape: tuple[int, int] | None) -> dict[str, np.ndarray]:
-    """A label is a whole number, unlike the pixel beside it, and the rest makes a smooth image."""
+def _rejoined(cells: list[str]) -> list[str]:
+    """In a list set out with spaces, a path or a person's name may have spaces of its own."""
+    end = next((i + 1 for i, cell in enumerate(cells) if re.search(f"{SUFFIX}$", cell)), 0)
+    if end in (0, len(cells)):
+        return cells
+    rest = cells[end:]
+    return [" ".join(cells[:end]), *(rest if any(map(str.isdigit, rest)) else [" ".join(rest)])]
 
-    def best(pixels: int) -> float:
-        return min((roughness(X[:, 1:-1], lag) for lag in line_lengths(pixels)), default=np.inf)
 
-    def jump(end: int) -> float:
-        edge = X[:, :3] if end == 0 else X[:, :-4:-1]
-        outer, inner = np.abs(np.diff(edge)).mean(axis=0)
-        return outer / (inner + 1e-9)
+def _spread(cells: list[str]) -> list[str]:
+    """A row whose pixels are all in one cell, with a cell for each of them at its end."""
+    if len(cells) < 4 * FEWEST:
+        for i, cell in enumerate(cells):
+            values = re.findall(r"[^\s,;\[\]]+", cell)
+            if len(values) >= FEWEST and all(map(NUMBER.fullmatch, values[:FEWEST])):
+                return [*cells[:i], "", *cells[i + 1 :], *values]
+    return cells
 
-    ends = [end for end in (0, -1) if not (X[:, end] % 1).any()]
+
+def _is_pixels(cells: list[str]) -> bool:
+    """Whether a row is mostly numbers that do not just count the columns."""
+    numbers = [cell for cell in cells if NUMBER.fullmatch(cell)]
+    inner = numbers[MOST_LABELS:-MOST_LABELS]
+    counting = any(inner == [str(i + j) for j in range(len(inner))] for i in range(8))
+    return len(numbers) >= max(FEWEST, sum(map(bool, cells)) / 2) and not counting
+
+
+def read_table(source: Source, name: str, text: str) -> Arrays:
+    """The pixels (n, d) under "pixels", and each other column under its title."""
+    rows, above = ((n, _spread(cells)) for n, cells in rows_of(name, text)), []
+    for row in rows:
+        if _is_pixels(row[1]):
+            break
+        above.append(row[1])  # titles and the header come before the numbers
+    else:
+        return _narrow(above)
+    first = [row, *islice(rows, 20)]
+    width = Counter(len(cells) for _, cells in first).most_common(1)[0][0]
+    header = above[-1] if above and sum(map(bool, above[-1])) > 1 else []
+    header = [""] * (len(header) == width - 1) + header  # R leaves the row numbers untitled
+    about = _not_pixels(header[:width], [cells for _, cells in first], width)
+    places = sorted(set(range(width)) - set(about))
+
+    pixels, others = [], []
+    for number, cells in chain(first, rows):
+        cells += [""] * (width - len(cells))
+        try:
+            if any(cells[width:]):
+                raise ValueError
+            pixels.append(np.array([cells[i].replace(",", ".") for i in places], float))
+        except ValueError:
+            raise ValueError(
+                f"{name}, line {number}: a value is missing, is extra or is no number. "
+                "Each row needs all its pixels, and its label if the others have one."
+            ) from None
+        others.append([cells[i] for i in about])
+    X = np.array(pixels)
+    if len(X) > 3 and _ends_in_totals(X[:, MOST_LABELS:-MOST_LABELS]):
+        source.left_out[f"{name}, line {number}"] = "a row of totals", 0
+        X, others = X[:-1], others[:-1]
+    titles = [(header[i] if i < len(header) else "") or f"column {i + 1}" for i in about]
+    columns = {title: np.array(cells) for title, cells in zip(titles, zip(*others)) if any(cells)}
+    if any(is_label(title) and len(set(cells)) < len(X) for title, cells in columns.items()):
+        return columns | {"pixels": X}
+    if len(X) > 4 * FEWEST and smoothness(X[3:-3].T) < smoothness(X[:, 3:-3]) - 0.1:
+        X = X.T  # a column for each image
+        columns = {"header": np.array(header)[places]} if len(header) == width else {}
+    return columns | _without_labels(X, source.shape)
+
+
+def _not_pixels(header: list[str], rows: list[list[str]], width: int) -> list[int]:
+    """The columns that are mostly text, or are not titled as the pixels are."""
+    texts = Counter(i for cells in rows for i, c in enumerate(cells) if not NUMBER.fullmatch(c))
+    forms = [re.sub(r"\d+", "0", title) for title in header]
+    odd = {i for i, form in enumerate(forms) if form != forms[len(forms) // 2]}
+    if len(header) < FEWEST:
+        odd = set(range(len(header)))  # the pixels were in one cell
+    elif 2 * len(odd) > width:  # the titles are words, or a spreadsheet's letters
+        odd = {i for i in odd if is_label(header[i]) and i in (0, width - 1)}
+    return [i for i in range(width) if i in odd or 2 * texts[i] > len(rows)]
+
+
+def _ends_in_totals(X: np.ndarray) -> bool:
+    totals = X[:-1].sum(axis=0), X[:-1].mean(axis=0)
+    return bool(np.ptp(X, axis=0).any()) and any(np.allclose(X[-1], row, 0.005) for row in totals)
+
+
+def _narrow(rows: list[list[str]]) -> Arrays:
+    """The columns of a file that has no pixels, such as y.csv. A lone one needs no title."""
+    rows = [cells for cells in rows if len(cells) == len(rows[-1])]
+    titles = [f"column {i + 1}" * (len(rows[0]) > 1) for i in range(len(rows[0]) if rows else 0)]
+    if rows and any(is_label(cell) and not re.search(r"\d", cell) for cell in rows[0]):
+        titles = rows.pop(0)
+    return {title: np.array(cells) for title, cells in zip(titles, zip(*rows))}
+
+
+def _without_labels(X: np.ndarray, shape: tuple[int, int] | None) -> Arrays:
+    """Take off the columns left over from whole lines: whole numbers, unlike the next line's."""
     d = X.shape[1]
-    unlabelled = d == np.prod(shape) if shape else best(d) < CLEARLY * best(d - 1)
-    if unlabelled or not ends:
-        return {"X": X}
-    end = max(ends, key=jump)
-    return {"X": np.delete(X, end, axis=1), "y": X[:, end]}
+    sides = shape or range(max(4, isqrt(d // 3)), isqrt(3 * d) + 1)
+    lines = [n for n in sides if d % n <= MOST_LABELS and n < d]
+    line = min(lines, key=lambda n: roughness(X[:, 2:-2], n), default=d)
+    columns, first, last = {}, 0, d - 1
+
+    def oddness(at: int, neighbour: int) -> tuple[bool, float]:
+        return not (X[:, at] % 1).any(), np.abs(X[:, at] - X[:, neighbour]).mean()
+
+    for _ in range(d % line):
+        at = first if oddness(first, first + line) >= oddness(last, last - line) else last
+        columns["label" if d % line == 1 else f"number {at + 1}"] = X[:, at]
+        first, last = first + (at == first), last - (at != first)
+    return columns | {"pixels": X[:, first : last + 1]}
