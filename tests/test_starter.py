@@ -125,10 +125,21 @@ def test_own_idea_reports_only_a_real_change(run):
         ("people = 2\nshots = 3", 3),
         ("people = 1", 10),
         ("shots = 1", 10),
+        ("people = 5\ntrain = 1", 2),
     ],
 )
 def test_small_sets_run_or_say_what_they_need(run, toml, unsupported):
     assert len(run(SECTIONS, f"size = [14, 12]\n{toml}")[1]["unsupported"]) == unsupported
+
+
+def test_a_given_split_is_used_as_it_came(run, orl, tmp_path):
+    part = orl[:51].resized((14, 12))  # the sixth person has one image, which only tests
+    train = np.flatnonzero(np.arange(50) % 10 >= 7)
+    test = np.setdiff1d(range(51), train)
+    np.savez(tmp_path / "f.npz", X=part.images, y=part.labels, trainIdx=train + 1, testIdx=test + 1)
+    names, shown = run(SECTIONS, 'data = "f.npz"\nsplit = "given"')
+    assert np.array_equal(names["train"], train) and np.array_equal(names["test"], test)
+    assert sorted(shown["unsupported"]) == ["knn-grid", "manifolds"]
 
 
 def test_chinese_changes_the_words_and_no_number(run):
