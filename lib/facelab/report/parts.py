@@ -41,7 +41,7 @@ def portable(markdown: str) -> str:
             return f'<span data-tex="{found[0].encode().hex()}"></span>'
         if found["table"]:  # pandoc needs a blank line above it
             return found[0] * 2
-        return r"\-\-" if found["option"] else found[0]
+        return "&#45;&#45;" if found["option"] else found[0]  # or it would become a dash
 
     return MARKDOWN.sub(mend, markdown.replace("\r\n", "\n"))
 

@@ -25,7 +25,9 @@ function table_widths(grid)
   for column in ipairs(grid.colspecs) do
     local word_length, text_length = 1, 1
     for _, row in ipairs(rows) do
-      local text = pandoc.utils.stringify(row.cells[column] and row.cells[column].contents or "")
+      local text = pandoc.utils.stringify(row.cells[column] and row.cells[column].contents:walk {
+        Image = function(image) return pandoc.Str(("x"):rep(math.ceil(13 * (image.attributes.inches or 1)))) end,
+      } or "")
       text = text:gsub("[%%MW]", "%0x"):gsub("\\%a+", "x"):gsub("\\?x{\u{E000}.-}", ""):gsub("[\227-\233\239]..", "x ") -- Chinese is wide, and breaks anywhere
       for word in text:gmatch("[^ ]+") do word_length = math.max(word_length, math.min(utf8.len(word), 40)) end
       text_length = math.max(text_length, utf8.len(text))

@@ -85,9 +85,9 @@ local function heading(header)
   if level <= silent then silent = (own or is_references(header)) and level or 9 end
   if level <= #sections and level <= silent and (own or not is_references(header)) then
     sections[level] = sections[level] + 1
-    for deeper = level + 1, #sections do sections[deeper] = 0 end
+    for other, count in ipairs(sections) do sections[other] = other > level and 0 or math.max(count, 1) end
     if level == 1 and BOOK then counts = {} end
-    digits = not own and table.concat(sections, ".", 1, level):gsub("%.0%f[%D]", "") or nil
+    digits = not own and table.concat(sections, ".", 1, level) or nil
   end
   section = { id = unique("section-"), label = digits and phrase(level == 1 and BOOK and "Chapter {}" or "Section {}", digits) }
   header.attr = pandoc.Attr(section.id, {}, { number = digits, own = own and "true" })

@@ -37,7 +37,7 @@ function addScene(figure, { data, layout }) {
   const picture = figure.querySelector(".picture");
   layout = { ...layout, width: undefined, height: undefined, autosize: true };
   if (innerWidth < 600 && layout.scene) { // step back, so that the whole box fits
-    const camera = { eye: { x: 2.1, y: 2.1, z: 1.3 } };
+    const camera = { eye: { x: 2.4, y: 2.4, z: 1.5 } };
     layout = { ...layout, scene: { ...layout.scene, camera }, legend: { orientation: "h", y: 0 } };
   }
   let scene, queue = Promise.resolve();
@@ -68,7 +68,7 @@ function addScene(figure, { data, layout }) {
   }).observe(picture);
   // A scene would catch the finger that scrolls the page, so on a phone it waits to be asked for.
   if (!matchMedia("(pointer: coarse), (max-width: 600px)").matches) return picture.classList.add("solid");
-  const button = picture.appendChild(document.createElement("button"));
+  const button = picture.insertAdjacentElement("afterend", document.createElement("button"));
   button.textContent = "▶";
   button.onclick = () => {
     button.textContent = picture.classList.toggle("solid") ? "✕" : "▶";

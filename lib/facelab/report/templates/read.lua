@@ -63,7 +63,7 @@ local function linked_picture(image)
     M.note("a picture on the web becomes a link. To show it, save it beside the notebook")
     return pandoc.Link(alt ~= "" and alt or source, (source:gsub("^//", "https://")))
   end
-  local name = M.unquote(source):gsub("^attachment:", "")
+  local name = M.unquote(source):gsub("^attachment:", ""):gsub("\\", "/")
   local mime, encoded = next((M.part.attachments or {})[name] or {})
   if mime then source = "data:" .. mime .. ";base64," .. encoded end
   local found, _, bytes
@@ -77,6 +77,9 @@ local function linked_picture(image)
   local format = pandoc.image.format(bytes)
   if not FORMATS:includes(format) or not pcall(pandoc.image.size, bytes) then
     return refuse("cannot show the picture " .. name .. ". Save it as PNG, JPEG, GIF, WebP or SVG.")
+  end
+  if format == "svg" and (bytes:find("<foreignObject") or bytes:find("<text[^>]*>[^<]*[\227-\237]")) then
+    M.note("the PDF and Word may lack some words of " .. name .. ". Save it as PNG")
   end
   pictures = pictures + 1
   local file = ("media/%d.%s"):format(pictures, format)
@@ -93,8 +96,8 @@ end
 
 local function restore(code)
   if code.classes[1] == "mermaid" then M.note("a Mermaid diagram shows as its text. Save it as a picture instead") end
-  code.text = code.text:gsub('<span data%-tex="(%x+)"></span>', unhex)
-  code.attr = pandoc.Attr("", { code.classes[1] })
+  code.text = code.text:gsub('<span data%-tex="(%x+)"></span>', unhex):gsub("&#45;&#45;", "--")
+  code.attr = pandoc.Attr("", { (code.classes[1] or ""):match("^%w+$") })
   return code
 end
 
@@ -106,8 +109,9 @@ end
 
 function M.html(text)
   text = text:gsub("<font[^>]-color=[\"']?([#%w]+)[^>]*>(.-)</font>", '<span style="color:%1">%2</span>')
-    :gsub("<(%w+)([^>]-style=[\"'][^>]-color[^>]*)>([^<]+)</%1>", "<%1><span%2>%3</span></%1>")
-    :gsub("<(%w+) [^>]-%f[%w]id=[\"']([^\"']+)[^>]*>", function(tag, id) return tag == "div" and '<div><a id="' .. id .. '"></a>' or nil end)
+    :gsub("<(%w+)( [^>]-style=[\"'][^>]-color[^>]*)>(.-)</%1>", function(tag, style, inside) -- only a span or a div keeps its style
+      if tag ~= "span" and tag ~= "div" and not inside:find("<[pt][%s>rd]") then return ("<%s%s><span%s>%s</span></%s>"):format(tag, style, style, inside, tag) end
+    end)
   return pandoc.read(text, "html+raw_html-auto_identifiers").blocks:walk {
     RawBlock = raw,
     RawInline = raw,
@@ -115,10 +119,19 @@ function M.html(text)
     CodeBlock = restore,
     Span = span,
     Image = linked_picture,
-    Div = function(div) return div.content end,
+    Div = function(div)
+      local function inked(block)
+        block.content = { span(pandoc.Span(block.content, { style = div.attributes.style })) }
+        return block
+      end
+      local anchor = div.identifier ~= "" and pandoc.Para { pandoc.Span({}, { id = div.identifier }) } or {}
+      return pandoc.Blocks(anchor) .. ((div.attributes.style or ""):find("color") and div.content:walk { Para = inked, Plain = inked } or div.content)
+    end,
     Figure = function(figure) return figure.content .. figure.caption.long end,
     Link = function(link) return pandoc.Link(link.content, link.target, "", { from = M.part.notebook }) end,
     Table = function(grid)
+      if #grid.colspecs < 2 and #grid.head.rows > 0 and pandoc.utils.stringify(grid) == "" then return {} end
+      grid = grid:walk { Span = function(inner) return inner.classes[1] == "equation" and pandoc.Math("InlineMath", inner.content[1].text) or nil end }
       local caption = pandoc.utils.blocks_to_inlines(grid.caption.long)
       grid.attr, grid.caption = pandoc.Attr(), pandoc.Caption()
       grid.colspecs = grid.colspecs:map(function(column) return { column[1] } end)

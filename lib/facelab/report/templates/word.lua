@@ -133,6 +133,7 @@ function ByteStringWriter(document)
   local own_numbers = false -- then Word's count of the headings would differ from ours
   document.blocks:walk { Header = function(header) own_numbers = own_numbers or header.attributes.own end }
   local blocks = (title_block(document.meta) .. document.blocks):walk {
+    RawBlock = function(block) return block.format == "typst" and {} or nil end, -- or pandoc would let two tables touch
     Table = sized,
     Div = function(div) return div.attributes.kind and exhibit(div) or STYLES[div.classes[1]] and styled(STYLES[div.classes[1]], div.content) or nil end,
   }:walk {
