@@ -1,9 +1,10 @@
+# For Macs on which pip finds no wheels, and for those who prefer conda. pip brings the rest.
 name: facelab
 channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11,<3.14
+  - python>=3.11,<3.15
   - numpy>=2.0
   - scipy>=1.13
   - scikit-learn>=1.6
@@ -16,4 +17,5 @@ dependencies:
   - cvxopt>=1.3.2
   - pip
   - pip:
+      - --prefer-binary
       - -e .[test]

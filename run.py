@@ -18,6 +18,7 @@ import sysconfig
 import venv
 import zlib
 from pathlib import Path
+from subprocess import DEVNULL
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
@@ -49,7 +50,7 @@ def check_python() -> None:
 def works(*arguments: str) -> bool:
     """Whether the Python in .venv can do this."""
     try:
-        return subprocess.run([str(PYTHON), *arguments], capture_output=True).returncode == 0
+        return subprocess.call([str(PYTHON), *arguments], stdout=DEVNULL, stderr=DEVNULL) == 0
     except OSError:
         return False
 
