@@ -80,7 +80,7 @@ def errors(faces, splitter, tests, models):
     both = np.vstack([faces.images, tests])
     table["Maps"] = list(whitened(fl.EdgeMaps(faces.shape).transform(np.vstack([faces.X, X]))))
     # PCANet does best on about 64 x 64 pixels. Its filters come from the first split.
-    both = rescale(both, 64 / np.sqrt(X.shape[1]), order=3, channel_axis=0)
+    both = np.float32(rescale(both, 64 / np.sqrt(X.shape[1]), order=3, channel_axis=0))
     features = chapter_functions()["pcanet_features"]
     for grid in GRIDS:
         table[f"PCANet {grid}"] = list(whitened(features(both[splits[0][0]], both, grid)))

@@ -88,7 +88,7 @@ class InvariantPCA(Projection):
         return edge_maps(as_images(X, self.image_shape)) if self.features == "edges" else X
 
     def _with_copies(self, X: np.ndarray) -> np.ndarray:
-        """The faces' features, then their copies'. A change to only some would favour those."""
+        """The faces' features, then their copies'. Changing only some would bias the match."""
         if self.nuisance and (room := COPIES // len(X)):
             copies = list(variants(as_images(X, self.image_shape)).values())[:room]
             X = np.vstack([X, *(each.reshape(X.shape) for each in copies)])
