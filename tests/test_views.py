@@ -121,7 +121,7 @@ def test_small_frames_keep_every_value_and_large_ones_the_ends_the_start_and_zer
     made = slider.frames()
     a, b = made["sliders"]
     assert len(made["frames"]) == len(a["values"]) * len(b["values"])
-    assert (len(made["frames"]) == 300) == (side == 8) and sum(map(len, made["frames"])) < 1.7e6
+    assert (len(made["frames"]) == 300) == (side == 8) and sum(map(len, made["frames"])) < 2e6
     assert [a["values"][i] for i in (0, a["start"], -1)] == ["-9", "17", "20"] and "0" in a[
         "values"
     ]

@@ -19,7 +19,7 @@ from .blitter import Blitter
 from .figures import SCREEN, encoded, figure_of, rendered, show, still_dpi
 from .text import mode
 
-MOST_BYTES, MOST_FRAMES = 1_000_000, 400  # of one slider, in the HTML report
+MOST_BYTES, MOST_FRAMES = 1_200_000, 400  # of one slider, in the HTML report
 WIDGET = "application/vnd.jupyter.widget-view+json"
 WIDGETS: dict[str, list[Any]] = {}  # by name, so that running a cell again frees the old ones
 # A notebook saves this output, but not the widget that follows it. Once the widget is gone, the
@@ -95,7 +95,7 @@ class Slider:
         """Every picture, or as many as the bytes allow, always with the ends, the start and 0."""
 
         def frame(position: Sequence[int]) -> bytes:
-            return encoded(self.draw(position), "webp", quality=70, method=0)
+            return encoded(self.draw(position), "webp", quality=65, method=2)
 
         counts = [len(values) for values in self.values]
         most = min(MOST_FRAMES, MOST_BYTES // len(frame(self.start)))
