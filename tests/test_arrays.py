@@ -114,6 +114,12 @@ def test_csv_from_a_spreadsheet(tmp_path, grey):
     assert_loads(tmp_path / "A.CSV", grey, names)
 
 
+def test_csv_with_its_columns_sorted_as_text(tmp_path, grey):
+    table = pd.DataFrame(rows(grey)).add_prefix("p").assign(label=LABELS).sort_index(axis=1)
+    table.to_csv(tmp_path / "a.csv", index=False)
+    assert_loads(tmp_path / "a.csv", grey)
+
+
 def test_csv_with_a_hole_names_its_line(tmp_path, grey):
     table = pd.DataFrame(rows(grey) * 1.0).assign(label=LABELS)
     table.iloc[4, 50] = np.nan

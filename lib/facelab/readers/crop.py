@@ -4,10 +4,11 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from ..data.resize import resize
 
-SEARCH_SIDE = 240  # the detector's window is 24 pixels, so a face must fill a tenth of this
+WINDOW, SEARCH_SIDE = 24, 240  # in pixels: so a face must fill a tenth of the shorter side
 FEWEST_HITS = 5  # a face sets the detector off many times, and a chance pattern once or twice
 MARGIN = 1.25  # the detector's box ends at the brows and lips; the outline helps too
 
@@ -24,21 +25,45 @@ def detector() -> Any:
     return Cascade(lbp_frontal_face_cascade_filename())
 
 
+def _hits(grey: np.ndarray, least: float, most: float, stride: int = 1) -> np.ndarray:
+    """The centre and side of each window that sets the detector off: (n, 3)."""
+    sizes = [(max(WINDOW, int(side)),) * 2 for side in (least, min(most, *grey.shape))]
+    unmerged = {"min_neighbor_number": 1, "intersection_score_threshold": 1}
+    found = detector().detect_multi_scale(grey, 1.1**stride, stride, *sizes, **unmerged)
+    hits = np.array([(hit["r"], hit["c"], hit["width"]) for hit in found], float).reshape(-1, 3)
+    hits[:, :2] += hits[:, 2:] / 2
+    return hits
+
+
+def _agreeing(hits: np.ndarray) -> np.ndarray:
+    """The largest group of hits at about one place and size."""
+    agree = (abs(hits[:, None] - hits) < hits[:, 2, None, None] * [0.2, 0.2, 0.35]).all(axis=2)
+    return hits[agree[agree.sum(axis=1).argmax()]] if len(hits) else hits
+
+
+def _face(grey: np.ndarray) -> np.ndarray:
+    """Glance over the picture, and look closely where that finds most; failing that, everywhere."""
+    if len(glance := _agreeing(_hits(grey, WINDOW, SEARCH_SIDE, stride=2))):
+        *centre, side = glance.mean(axis=0)
+        top, left = (max(0, round(at - side)) for at in centre)
+        near = grey[top : top + round(2 * side), left : left + round(2 * side)]
+        if len(hits := _agreeing(_hits(near, 0.65 * side, 1.5 * side))) >= 2 * FEWEST_HITS:
+            return hits + [top, left, 0]
+    return _agreeing(_hits(grey, WINDOW, SEARCH_SIDE))
+
+
 def cropped(grey: np.ndarray, shape: tuple[int, int], name: str) -> np.ndarray:
     """The clearest face in a grey picture, at `shape`, with its histogram equalised."""
     from skimage.exposure import equalize_hist
 
     scale = min(grey.shape) / SEARCH_SIDE
-    small = resize(grey, (round(grey.shape[0] / scale), round(grey.shape[1] / scale)))
-    unmerged = {"min_neighbor_number": 1, "intersection_score_threshold": 1}
-    found = detector().detect_multi_scale(small, 1.1, 1, (24, 24), small.shape, **unmerged)
-    hits = np.array([(hit["r"], hit["c"], hit["width"]) for hit in found], float).reshape(-1, 3)
-    hits[:, :2] += hits[:, 2:] / 2
-    # The mean of the hits that agree frames a face far more steadily than any one of them.
-    agree = (abs(hits[:, None] - hits) < hits[:, 2, None, None] * [0.2, 0.2, 0.35]).all(axis=2)
-    if agree.sum(axis=1).max(initial=0) < FEWEST_HITS:
+    size = round(grey.shape[1] / scale), round(grey.shape[0] / scale)
+    way = Image.Resampling.BOX if scale > 2 else Image.Resampling.BILINEAR
+    hits = _face(np.array(Image.fromarray(grey.astype(np.float32)).resize(size, way)))
+    if len(hits) < FEWEST_HITS:
         raise NoFace(f"{name} shows no face that can be found: use a closer, frontal picture.")
-    *centre, side = scale * hits[agree[agree.sum(axis=1).argmax()]].mean(axis=0)
+    # The mean of the hits that agree frames a face far more steadily than any one of them.
+    *centre, side = scale * hits.mean(axis=0)
     span = np.arange(-round(MARGIN * side / 2), round(MARGIN * side / 2))
     rows, columns = ((round(at) + span).clip(0, n - 1) for at, n in zip(centre, grey.shape))
     return equalize_hist(resize(grey[np.ix_(rows, columns)], shape))

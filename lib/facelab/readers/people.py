@@ -167,8 +167,8 @@ def vetoes(rival: Field, first: Field, pictures: Pictures) -> bool:
     its, own = pictures.support(rival.groups), pictures.support(first.groups)
     across = pictures.support(rival.groups, across=first.groups)
     holds = pictures.support(first.groups, across=rival.groups).kappa >= 2 / 3
+    pairs = len(set(zip(first.groups, rival.groups)))
     if first.trust < Trust.LABEL:
-        pairs = len(set(zip(first.groups, rival.groups)))
         if pairs == first.count:  # the rival only joins some of its people
             return first.count - rival.count > 2 and its.real and across.kappa >= 2 / 3
         if len(first.values) >= ENOUGH and not number and not holds:
@@ -180,7 +180,8 @@ def vetoes(rival: Field, first: Field, pictures: Pictures) -> bool:
         if doubted and rival.count > first.count and across.real and across.kappa >= 0.25:
             return True
     strong = its.real and its.kappa >= (0.5 if number else 0.25)
-    return strong and its.bits >= 1.25 * own.bits and not holds
+    within = pairs == rival.count or number  # it may be a person's visits, or their shots
+    return strong and its.bits >= 1.25 * own.bits and not (within and holds)
 
 
 def is_one_person(source: Source, rivals: list[Field]) -> bool:

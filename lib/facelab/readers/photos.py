@@ -46,7 +46,7 @@ def read_photo(
     with opened(stream, name) as image, reading(name):
         image.seek(page)
         shape = fit(CROP_SHAPE if crop else upright_shape(image), size)
-        grey = _decode(image, 4 * SEARCH_SIDE if crop else 4 * max(shape))
+        grey = _decode(image, max(3 * SEARCH_SIDE, 4 * max(shape)) if crop else 4 * max(shape))
     return cropped(grey, shape, name) if crop else resize(grey, shape)
 
 
@@ -103,7 +103,7 @@ def _decode(image: Image.Image, side: int) -> np.ndarray:
     """Grey pixels in [0, 1]. Above a megapixel, shrink while the shorter side stays >= `side`."""
     large = image.width * image.height > 10**6
     if large:
-        image.draft(None, (side, side))
+        image.draft("L", (side, side))
     tags = dict(getattr(image, "tag_v2", {}))
     ImageOps.exif_transpose(image, in_place=True)
     deep = image.mode[0] in "IF"

@@ -78,14 +78,17 @@ def read_table(source: Source, name: str, text: str) -> Arrays:
     header = [""] * (len(header) == width - 1) + header  # R leaves the row numbers untitled
     about = _not_pixels(header[:width], [cells for _, cells in first], width)
     places = sorted(set(range(width)) - set(about))
+    titled = [re.findall(r"\d+", header[i]) if i < len(header) else [] for i in places]
+    if all(len(numbers) == 1 for numbers in titled):  # pixel10 may have been sorted before pixel2
+        places = [i for _, i in sorted(zip([int(numbers[0]) for numbers in titled], places))]
 
     pixels, others = [], []
     for number, cells in chain(first, rows):
         cells += [""] * (width - len(cells))
         try:
-            if any(cells[width:]):
-                raise ValueError
             pixels.append(np.array([cells[i].replace(",", ".") for i in places], float))
+            if any(cells[width:]) or not np.isfinite(pixels[-1]).all():
+                raise ValueError
         except ValueError:
             raise ValueError(
                 f"{name}, line {number}: a value is missing, is extra or is no number. "
