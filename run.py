@@ -56,7 +56,7 @@ def works(*arguments: str) -> bool:
 
 
 def install(wanted: str) -> None:
-    if not works("-m", "pip", "--version") and not works("-m", "ensurepip"):
+    if not works("-m", "pip", "--version") and not works("-m", "ensurepip", "--default-pip"):
         # Debian's Python has no ensurepip, so its own pip must provide one.
         outer = [sys.executable, "-m", "pip", "--python", str(PYTHON)]
         subprocess.run([*outer, "install", "--quiet", "pip"], check=True)
