@@ -1,58 +1,67 @@
 """Each of the library's jobs beside the same job done by a peer."""
 
-import multiprocessing
 import threading
 import time
-from concurrent.futures import ProcessPoolExecutor
+import tracemalloc
+from functools import partial
 from operator import methodcaller as job
 
 import numpy as np
-import psutil
 import sets
 import spams
-from scipy.linalg import subspace_angles
-from sklearn.decomposition import PCA
+from scipy.linalg import eigh, subspace_angles
+from scipy.sparse import csr_array, diags_array, eye_array
+from sklearn.base import clone
+from sklearn.decomposition import PCA, KernelPCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LassoLars
 from sklearn.manifold import LocallyLinearEmbedding
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.manifold._locally_linear import barycenter_kneighbors_graph
+from sklearn.neighbors import KNeighborsClassifier, kneighbors_graph
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 import facelab as fl
 
-KS = range(10, 161, 10)
+KS, FEW_KS = range(10, 161, 10), range(3, 40, 3)
 
 
 class Work:
     """One set, split. Each method below is a job, and returns its answer."""
 
-    def __init__(self, name, yale_b, threads):
+    def __init__(self, name, yale_b):
         *_, count, repeats = sets.SIZES[name]
-        self.faces, self.threads = sets.load(name, yale_b), threads
+        self.faces = sets.load(name, yale_b)
         X, y = self.faces.X, self.faces.labels
         self.splits = fl.RandomSplits(count, repeats)
         train, test = next(fl.FirstSplit(count).split(X, y))
         small = normalize(self.faces.resized(56 * 46).X)
         self.full, self.A, self.B, self.y = X[train], small[train], small[test], y[train]
 
-    def sweep(self, classifier):
-        judges = {"": classifier}
-        table = fl.evaluate(self.faces, None, judges, self.splits, KS, n_jobs=self.threads)
+    def sweep(self, method, classifier, ks=KS):
+        table = fl.evaluate(self.faces, method, classifier, self.splits, ks, n_jobs=1)
         return table.accuracy.to_numpy()
 
-    def peer_sweep(self, classifier):
+    def sliced(self, method, classifier, ks=KS):
+        """The sweep by hand: one fit a split, cut to each K."""
         X, y, scores = self.faces.X, self.faces.labels, []
         for train, test in self.splits.split(X, y):
             solver = "covariance_eigh" if len(train) > X.shape[1] else "full"
-            pca = PCA(KS[-1], svd_solver=solver)
-            Z, new = pca.fit_transform(X[train]), pca.transform(X[test])
-            scores += [classifier.fit(Z[:, :k], y[train]).score(new[:, :k], y[test]) for k in KS]
+            model = PCA(ks[-1], svd_solver=solver) if method is None else clone(method)
+            Z, new = model.fit_transform(X[train], y[train]), model.transform(X[test])
+            scores += [classifier.fit(Z[:, :k], y[train]).score(new[:, :k], y[test]) for k in ks]
         return np.array(scores)
 
     def pca(self, model):
-        return model.fit(self.full).explained_variance_
+        return clone(model).fit(self.full).explained_variance_
+
+    def pcas(self):
+        """scikit-learn's exact solvers. A covariance of many pixels would take minutes."""
+        wide = self.full.shape[1] > 2000
+        solvers = ["full", "arpack"] if wide else ["covariance_eigh", "arpack"]
+        return [partial(self.pca, PCA(160, svd_solver=solver)) for solver in solvers]
 
     def src(self):
         return fl.SRC().fit(self.A, self.y).predict(self.B[:200])
@@ -64,7 +73,7 @@ class Work:
         return np.array(list(own))[np.argmin(left, axis=0)]
 
     def spams(self):
-        options = {"lambda1": 0.01, "mode": 2, "numThreads": self.threads}
+        options = {"lambda1": 0.01, "mode": 2, "numThreads": 1}
         return self.named(spams.lasso(self.B[:200].T, D=self.A.T, **options).toarray().T)
 
     def lars(self):
@@ -73,7 +82,34 @@ class Work:
         return self.named(model.fit(100 * self.A.T, 100 * self.B[:200].T).coef_)
 
     def project(self, model):
-        return model.fit(self.A, self.y).transform(self.B)
+        return clone(model).fit(self.A, self.y).transform(self.B)
+
+    def scipy(self, model):
+        """LDA, LPP or NPE as one would write it: PCA, scikit-learn's graph, and `eigh`."""
+        mean, n = self.A.mean(axis=0), len(self.A)
+        A, D = self.A - mean, eye_array(n)
+        values, V = eigh(A @ A.T if n <= len(mean) else A.T @ A, driver="evd")
+        V, values = V[:, values > 1e-12 * values[-1]], values[values > 1e-12 * values[-1]]
+        Z = V * values**0.5 if n <= len(mean) else A @ V
+        if isinstance(model, fl.LPP):
+            W = kneighbors_graph(A, model.n_neighbors)
+            W = csr_array(W.maximum(W.T))
+            D = diags_array(W.sum(axis=1))
+            P = Z.T @ ((D - W) @ Z)
+        else:
+            if isinstance(model, fl.NPE):
+                R = Z - barycenter_kneighbors_graph(A, model.n_neighbors) @ Z
+            else:
+                people, person = np.unique(self.y, return_inverse=True)
+                R = Z - np.array([Z[self.y == p].mean(axis=0) for p in people])[person]
+            P = R.T @ R
+        B, r, k = Z.T @ (D @ Z), len(P), model.n_components or len(set(self.y)) - 1
+        P[np.diag_indices(r)] += model.ridge_ * B.diagonal().mean()
+        U = eigh(B, P, subset_by_index=(r - k, r - 1))[1]
+        return (self.B - mean) @ (A.T @ (Z @ (U / values[:, None])) if n <= len(mean) else V @ U)
+
+    def same_ridge(self, model):
+        return [partial(self.scipy, clone(model).fit(self.A, self.y))]
 
 
 def same_span(a, b):
@@ -85,28 +121,43 @@ def near(a, b):
     return np.allclose(a, b, atol=0.0101)
 
 
-def finite(a, b):
-    """For peers that solve a related problem of the same size, not the same one."""
-    return a.shape == b.shape and np.isfinite(a).all()
+def related(a, b):
+    """For a peer that solves a related problem of the same size. The SciPy row checks ours."""
+    return a.shape == b.shape
 
 
-LLE = LocallyLinearEmbedding(n_components=80, n_neighbors=10, eigen_solver="dense")
-# Our job, the check on the answers, and the peers, of which the quickest counts.
+NEAREST, KERNEL = KNeighborsClassifier(1), KernelPCA(160, kernel="rbf")
+LLE = job("project", LocallyLinearEmbedding(n_components=80, n_neighbors=10, eigen_solver="dense"))
+FISHER = make_pipeline(PCA(100, svd_solver="full"), LinearDiscriminantAnalysis())
+SWEEP = partial(job, "sweep", fl.PCA())
+# Our job, then each peer with the check on its answer. A peer's job may return a list of jobs to
+# time in its place, of which the quickest counts.
 ROWS = {
-    "PCA + SVM": (job("sweep", fl.SVM()), near, job("peer_sweep", SVC(kernel="linear", C=1000))),
-    "PCA + 1-NN": (job("sweep", fl.KNN()), np.allclose, job("peer_sweep", KNeighborsClassifier(1))),
-    "PCA fit": (
-        job("pca", fl.PCA(160)),
-        np.allclose,
-        *(job("pca", PCA(160, svd_solver=s)) for s in ("full", "arpack", "covariance_eigh")),
+    "PCA + SVM": (SWEEP(fl.SVM()), {"": (job("sliced", None, SVC(kernel="linear", C=1000)), near)}),
+    "PCA + 1-NN": (SWEEP(fl.KNN()), {"": (job("sliced", None, NEAREST), np.allclose)}),
+    "PCA + LDA pipeline": (
+        job("sweep", make_pipeline(fl.PCA(100), fl.LDA()), fl.KNN(), FEW_KS),
+        {"": (job("sliced", FISHER, NEAREST, FEW_KS), related)},
     ),
-    "SRC / SPAMS": (job("src"), np.array_equal, job("spams")),
-    "SRC / LassoLars": (job("src"), np.array_equal, job("lars")),
-    "LDA": (job("project", fl.LDA()), finite, job("project", LinearDiscriminantAnalysis())),
-    "LLE": (job("project", fl.LLE(80, 10)), same_span, job("project", LLE)),
-    "LPP / LLE": (job("project", fl.LPP(80, 10)), finite, job("project", LLE)),
-    "NPE / LLE": (job("project", fl.NPE(80, 10)), finite, job("project", LLE)),
+    "KernelPCA": (
+        job("sweep", KERNEL, fl.KNN()),
+        {"": (job("sliced", KERNEL, NEAREST), np.allclose)},
+    ),
+    "PCA fit": (job("pca", fl.PCA(160)), {"": (job("pcas"), np.allclose)}),
+    "SRC": (
+        job("src"),
+        {"SPAMS": (job("spams"), np.array_equal), "LassoLars": (job("lars"), np.array_equal)},
+    ),
+    "LLE": (job("project", fl.LLE(80, 10)), {"": (LLE, same_span)}),
 }
+for name, model, peer, theirs in [
+    ("LDA", fl.LDA(), "scikit-learn", job("project", LinearDiscriminantAnalysis())),
+    ("LPP", fl.LPP(80, 10), "LLE", LLE),
+    ("NPE", fl.NPE(80, 10), "LLE", LLE),
+]:
+    peers = {peer: (theirs, related), "SciPy": (job("same_ridge", model), same_span)}
+    ROWS[name] = job("project", model), peers
+ONLY_ORL = "PCA + LDA pipeline", "KernelPCA"
 
 
 def peak(function, memory, every=0.01):
@@ -125,39 +176,47 @@ def peak(function, memory, every=0.01):
     return result, seconds, (max(*samples, memory()) - samples[0]) / 1e6
 
 
-def measure(function, name, yale_b, threads):
-    """The answer, the first call's seconds and memory, and the best of up to five more calls."""
-    work, process = Work(name, yale_b, threads), psutil.Process()
-    with threadpool_limits(threads):
-        answer, cold, memory = peak(lambda: function(work), lambda: process.memory_info().rss)
-        times = [cold]
-        while len(times) < 6 and sum(times) < 10:
-            start = time.perf_counter()
-            function(work)
-            times.append(time.perf_counter() - start)
-    return answer, cold, memory, min(times)
+def measure(function):
+    """The least CPU time of up to five calls, the MB that a call allocates, and the answer."""
+    tracemalloc.start()
+    start, answer = time.process_time(), function()
+    times, memory = [time.process_time() - start], tracemalloc.get_traced_memory()[1] / 1e6
+    tracemalloc.stop()
+    if isinstance(answer, list):
+        return min(map(measure, answer), key=lambda run: run[0])
+    # Tracing slows a call of many small steps, so only a long call is timed under it.
+    while times[0] < 10 and len(times) < 6 and (len(times) == 1 or sum(times) < 3):
+        start = time.process_time()
+        function()
+        times.append(time.process_time() - start)
+    return min(times), memory, answer
 
 
-def fresh(*arguments):
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(measure, *arguments).result()
-
-
-def run(sizes, yale_b, threads, only):
-    print("| Set | Work | Ours (s) | Peer (s) | Ratio | First call (s) | Memory (MB) |")
-    print("|---|---|--:|--:|--:|--:|--:|")
-    for name in sizes:
-        for row, (ours, agree, *peers) in ROWS.items():
-            if only and not any(word in row for word in only):
-                continue
-            if row == "PCA fit" and np.prod(sets.SIZES[name][2]) > 2000:
-                peers.pop()  # a covariance of that size takes minutes
-            answer, cold, memory, warm = fresh(ours, name, yale_b, threads)
-            runs = [fresh(peer, name, yale_b, threads) for peer in peers]
-            theirs, their_cold, their_memory, their_warm = min(runs, key=lambda run: run[-1])
-            assert agree(answer, theirs), f"{row} on {name}: the answers differ."
+def one_set(name, yale_b, only):
+    work, known = Work(name, yale_b), {}
+    for row, (ours, peers) in ROWS.items():
+        if only and not any(word in row for word in only) or row in ONLY_ORL and name != "ORL":
+            continue
+        if name == "70,000" and row != "PCA + 1-NN" or name == "200x15" and row == "PCA + SVM":
+            continue
+        seconds, memory, answer = measure(partial(ours, work))
+        for peer, (theirs, agree) in peers.items():
+            if theirs not in known:
+                known[theirs] = measure(partial(theirs, work))
+            their_seconds, their_memory, their_answer = known[theirs]
+            assert agree(answer, their_answer), f"{row} on {name}: the answers differ."
             print(
-                f"| {name} | {row} | {warm:.3g} | {their_warm:.3g} | {their_warm / warm:.1f} "
-                f"| {cold:.2f} / {their_cold:.2f} | {memory:.0f} / {their_memory:.0f} |",
+                f"| {name} | {row}{peer and ' / ' + peer} | {seconds:.3g} | {their_seconds:.3g} "
+                f"| {their_seconds / seconds:.1f} | {memory:.0f} / {their_memory:.0f} |",
                 flush=True,
             )
+
+
+def run(sizes, yale_b, only):
+    print("| Set | Work | Ours (s) | Peer (s) | Ratio | Memory (MB) |")
+    print("|---|---|--:|--:|--:|--:|", flush=True)
+    fl.SVM().fit(np.eye(2), [0, 1]).predict(np.eye(2))  # loading the compiled loops is not timed
+    fl.SRC().fit(np.eye(2), [0, 1]).predict(np.eye(2))
+    with threadpool_limits(1):
+        for name in sizes:
+            one_set(name, yale_b, only)

@@ -37,11 +37,10 @@ if __name__ == "__main__":
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument("--sizes", nargs="+", choices=sets.SIZES, default=list(sets.SIZES))
     parser.add_argument("--only", nargs="+", help="rows or notebooks whose names have these words")
-    parser.add_argument("--threads", type=int, default=1, help="for both sides (1)")
     parser.add_argument("--yale-b", help="Extended Yale B at 32 x 32, to use as the 38x64 set")
     given = parser.parse_args()
     if "library" in given.parts:
-        library.run(given.sizes, given.yale_b, given.threads, given.only)
+        library.run(given.sizes, given.yale_b, given.only)
     if "sliders" in given.parts:
         sliders.run(given.only)
     if "report" in given.parts:

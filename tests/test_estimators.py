@@ -1,5 +1,7 @@
 """Every estimator keeps scikit-learn's contract."""
 
+import doctest
+
 import numpy as np
 import pytest
 from sklearn.ensemble import BaggingClassifier, VotingClassifier
@@ -44,3 +46,14 @@ def test_lda_rebuilds_the_projection_onto_its_span(small):
     Q = np.linalg.qr(lda.components_.T).Q
     expected = lda.mean_ + (X - lda.mean_) @ Q @ Q.T
     assert np.allclose(lda.inverse_transform(lda.transform(X)), expected)
+
+
+@pytest.mark.parametrize(
+    "name", ["PCA", "LDA", "LPP", "NPE", "LLE", "KNN", "SVM", "SRC", "evaluate"]
+)
+def test_docstring_examples(name, small):
+    public = getattr(fl, name)
+    test = doctest.DocTestParser().get_doctest(
+        public.__doc__, {"fl": fl, "faces": small}, name, None, None
+    )
+    assert test.examples and not doctest.DocTestRunner().run(test).failed

@@ -159,7 +159,7 @@ def test_every_route_solves_the_textbook_problem(kind, n, d, weakest, large, sol
     rng, y = np.random.default_rng(0), np.arange(n) % 9
     X = 1 + (rng.normal(size=(n, d)) + rng.normal(size=(9, d))[y]) * np.geomspace(1, weakest, d)
     model = kind(8).fit(X, y)
-    assert solved == [True] * large
+    assert solved == [True] * (large and (n <= d or kind is not fl.LDA))
     assert np.allclose(abs(model.components_), abs(textbook(model, X, y, 8)), atol=1e-7)
 
 

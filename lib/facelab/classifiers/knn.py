@@ -10,7 +10,11 @@ from .base import ProductClassifier, inverse_lengths
 
 
 class KNN(ProductClassifier):
-    """The commonest person among the nearest training images; a tie goes to the first class."""
+    """The commonest person among the nearest training images; a tie goes to the first class.
+
+    >>> fl.KNN().fit(faces.X[::2], faces.labels[::2]).predict(faces.X[1::10])[:3].tolist()
+    [1, 2, 3]
+    """
 
     promises = Promise.PRODUCTS
     needs_gram = False
@@ -44,7 +48,8 @@ class KNN(ProductClassifier):
         votes = np.zeros((len(cross), self.person_.max() + 1), dtype=np.int32)
         for _ in range(self.n_neighbors):
             # Of images that are equally near but for rounding, the first.
-            nearest = (closeness >= closeness.max(axis=1, keepdims=True) - rounding).argmax(axis=1)
+            best = closeness[rows, closeness.argmax(axis=1)]
+            nearest = (closeness >= best[:, None] - rounding).argmax(axis=1)
             votes[rows, self.person_[nearest]] += 1
             closeness[rows, nearest] = -np.inf
         return votes

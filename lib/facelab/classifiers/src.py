@@ -12,6 +12,9 @@ class SRC(ProductClassifier):
     """Write an image as a sparse mixture of training images; name whose part rebuilds it best.
 
     With every image at unit length, x minimises |y - Ax|^2 / 2 + penalty |x|_1.
+
+    >>> fl.SRC().fit(faces.X[::2], faces.labels[::2]).predict(faces.X[1::10])[:3].tolist()
+    [1, 2, 3]
     """
 
     promises = Promise.PRODUCTS
@@ -29,7 +32,8 @@ class SRC(ProductClassifier):
                 f"not {self.penalty!r}."
             )
         self.scale_, self.person_ = inverse_lengths(squares), person
-        self.gram_ = gram * self.scale_ * self.scale_[:, None]
+        self.gram_ = gram * self.scale_
+        self.gram_ *= self.scale_[:, None]
         self.members_ = [np.flatnonzero(person == p) for p in range(person.max() + 1)]
 
     def scores(self, cross: np.ndarray, squares: np.ndarray) -> np.ndarray:

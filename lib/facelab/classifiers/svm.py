@@ -4,6 +4,7 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
+from scipy.special import softmax
 
 from ..contract import CannotFit, Promise
 from .base import ProductClassifier
@@ -33,6 +34,9 @@ class SVM(ProductClassifier):
 
     `solver` is "smo" (quick) or "qp" (cvxopt), for the same dual. `coef_` (pairs, d) and
     `intercept_` (pairs,) list the pairs (0, 1), (0, 2), ...; a positive score means the first.
+
+    >>> fl.SVM().fit(faces.X[::2], faces.labels[::2]).predict(faces.X[1::10])[:3].tolist()
+    [1, 2, 3]
     """
 
     promises = Promise.PRODUCTS
@@ -69,9 +73,11 @@ class SVM(ProductClassifier):
 
         machines = self.order_, self.starts_, self.beta_, self.bias_
         blocks = (cross[i : i + 256] for i in range(0, len(cross), 256))  # each stays in the cache
-        votes = np.concatenate([smo.vote(block, *machines).T for block in blocks])
-        # Each vote behind the winner quarters the support: plain shares would all be near 1 / c.
-        return np.ldexp(1.0, 2 * (votes - votes.max(axis=1, keepdims=True)))
+        return np.concatenate([smo.vote(block, *machines).T for block in blocks])
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Each vote behind the winner quarters a share: plain shares would all be near 1 / c."""
+        return softmax(np.log(4) * self.in_blocks(self.scores, X), axis=1)
 
     def _pairs(self) -> list[tuple[int, int, np.ndarray, np.ndarray]]:
         rows = np.split(self.order_, self.starts_[1:-1])

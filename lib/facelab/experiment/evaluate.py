@@ -137,6 +137,9 @@ def evaluate(
     `unit_length` rescales before projecting and again after cutting to k. `details` adds each
     test image's prediction, and the seconds taken. What the data cannot support has no accuracy,
     and its reason in `note`.
+
+    >>> fl.evaluate(faces, {"PCA": fl.PCA()}, {"SVM": fl.SVM()}, ks=[10, 50]).k.unique().tolist()
+    [10, 50]
     """
     X, y = check_X_y(*(faces if isinstance(faces, tuple) else (faces.X, faces.labels)), dtype=float)
     methods = named({"PCA": PCA()} if methods is None else methods)

@@ -85,8 +85,7 @@ def untied(S: np.ndarray, k: int, judge: Callable, tolerance: float) -> np.ndarr
 
 def fix_signs(rows: np.ndarray) -> np.ndarray:
     """Flip rows in place, so that each one's largest entry (the first, if tied) is positive."""
-    for row in rows:
-        size = np.abs(row)
-        if row[np.argmax(size >= size.max() * (1 - 1e-9))] < 0:
-            row *= -1
+    nearly = (1 - 1e-9) * np.maximum(rows.max(axis=1), -rows.min(axis=1))[:, None]
+    first = ((rows >= nearly) | (rows <= -nearly)).argmax(axis=1)
+    rows *= np.where(rows[np.arange(len(rows)), first] < 0, -1.0, 1.0)[:, None]
     return rows

@@ -3,7 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
-from scipy.linalg import cholesky, lapack, solve_triangular
+from scipy.linalg import blas, cholesky, lapack, solve_triangular
 from scipy.sparse import csr_array, eye_array
 
 from ..contract import Promise
@@ -16,16 +16,16 @@ from .pca import Projection
 Graph = tuple[np.ndarray, csr_array, csr_array]
 
 
-def solve(Z: np.ndarray, graph: Graph, rho: float, k: int) -> np.ndarray:
+def solve(Z: np.ndarray, graph: Graph, rho: float, k: int, B: Any = None) -> np.ndarray:
     """The u (r, k) with the smallest u'(P + rho I)u / u'Bu, for B = Z'DZ and P = Z'(D - W)Z."""
     degrees, left, right = graph
-    weighted = np.sqrt(degrees)[:, None] * Z
-    B, linked = weighted.T @ weighted, (left @ Z).T @ (right @ Z)
+    if B is None:
+        B = blas.dsyrk(1, Z.T * np.sqrt(degrees), lower=True)  # only lower triangles are computed
     # The largest u'Bu / u'(P + rho I + B)u are the same u, and that denominator is never singular.
-    total = 2 * B - (linked + linked.T) / 2
+    total = blas.dsyr2k(-0.5, (left @ Z).T, (right @ Z).T, beta=2, c=B, lower=True)  # 2B - Z'WZ
     total[np.diag_indices_from(total)] += rho
-    root = cholesky(total.T, lower=True, overwrite_a=True, check_finite=False)
-    whitened = lapack.dsygst(B.T, root, lower=True, overwrite_a=True)[0]  # root^-1 B root^-T
+    root = cholesky(total, lower=True, overwrite_a=True, check_finite=False)
+    whitened = lapack.dsygst(B, root, lower=True, overwrite_a=True)[0]  # root^-1 B root^-T
 
     def back(V: np.ndarray) -> np.ndarray:
         return solve_triangular(root, V, trans="T", lower=True, check_finite=False)
@@ -58,14 +58,14 @@ class GraphProjection(Learner, Projection):
         X, y = self.checked(X, y)
         self.mean_ = X.mean(axis=0)
         A, (n, d) = X - self.mean_, X.shape
-        few = n <= 2 * d
+        few = n <= (2 * d if isinstance(self, Neighbourly) else d)  # neighbours need A A' anyway
         S = A @ A.T if few else A.T @ A
         graph, total, squares = self.links(A, S if few else None, y), np.trace(S), np.vdot(S, S)
-        trace = np.einsum("i,ij,ij->", graph[0], A, A)  # of B
+        trace = graph[0] @ np.einsum("ij,ij->i", A, A)  # of B
         del A  # a large set has no room for a second copy
         # Any orthonormal basis of the span will do, and S = F F' gives one far sooner than PCA.
         noise = max(1e-12 * S.diagonal().max(), n**3 * EPS**2 * (self.mean_ @ self.mean_))
-        F, order = factor(S, noise)
+        F, order = factor(S if few else S.copy(), noise)
         rank = min(F.shape[1], n - 1, d) * (total > noise)
         F, k = F[:, :rank], self.dimension(y, rank)
         check_rank(k, rank, n)
@@ -78,8 +78,10 @@ class GraphProjection(Learner, Projection):
             shares = np.zeros((k, n))  # each direction as a mixture of the centred images
             shares[:, order[:rank]] = lapack.dtrtrs(F, U, lower=1, trans=1)[0].T
             U = (shares - shares.mean(axis=1, keepdims=True)) @ X
+        elif rank == d:
+            U = solve(X - self.mean_, graph, rho, k, S.T if (graph[0] == 1).all() else None).T
         else:  # the columns of F span what the images span
-            basis = np.linalg.qr(F[np.argsort(order)]).Q if rank < d else eye_array(d)
+            basis = np.linalg.qr(F[np.argsort(order)]).Q
             U = (basis @ solve((X - self.mean_) @ basis, graph, rho, k)).T
         self.components_ = fix_signs(U / np.linalg.norm(U, axis=1, keepdims=True))
         return self
@@ -94,7 +96,7 @@ class LDA(GraphProjection):
 
     c people give at most c - 1 directions, which is what `n_components=None` keeps.
 
-    >>> LDA().fit(faces.X, faces.labels).transform(faces.X).shape
+    >>> fl.LDA().fit(faces.X, faces.labels).transform(faces.X).shape
     (400, 39)
     """
 
@@ -133,7 +135,7 @@ class LPP(NeighbourProjection):
 
     With `supervised`, neighbours come from the same person, and c - 1 directions are kept, not 80.
 
-    >>> LPP(supervised=True).fit(faces.X, faces.labels).transform(faces.X).shape
+    >>> fl.LPP(supervised=True).fit(faces.X, faces.labels).transform(faces.X).shape
     (400, 39)
     """
 
@@ -149,7 +151,7 @@ class LPP(NeighbourProjection):
 class NPE(NeighbourProjection):
     """Neighbourhood preserving embedding (He, Cai, Yan and Zhang, 2005): LLE made linear.
 
-    >>> NPE(20, n_neighbors=5).fit_transform(faces.X).shape
+    >>> fl.NPE(20, n_neighbors=5).fit_transform(faces.X).shape
     (400, 20)
     """
 

@@ -4,6 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import eye_array
+from scipy.sparse.csgraph import connected_components
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -19,7 +20,7 @@ class LLE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Neighbourly):
     `embedding_` (n, k) holds the training images' coordinates. With `supervised`, their
     neighbours come from the same person; a new image's neighbours can be anyone's.
 
-    >>> LLE(20).fit(faces.X[::2]).transform(faces.X[1::2]).shape
+    >>> fl.LLE(20).fit(faces.X[::2]).transform(faces.X[1::2]).shape
     (200, 20)
     """
 
@@ -54,7 +55,8 @@ class LLE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Neighbourly):
             )  # sends the constant eigenvector last, even if the graph is in pieces
             return full
 
-        V = lowest(dense(1e-3), k) if suits(n, k) and not self.supervised else None
+        # A graph in pieces has tied eigenvalues, which only the dense solver can settle.
+        V = lowest(dense(1e-3), k) if suits(n, k) and connected_components(R != 0)[0] == 1 else None
         if V is None:
             V = untied(-dense(0), k, lambda T: T.T @ gram @ T, 1e-14 * top)
         self.train_, self.gram_, self.n_neighbors_ = X, gram, near.shape[1]

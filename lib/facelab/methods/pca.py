@@ -53,6 +53,11 @@ class PCA(Projection):
     `n_components` is a count, or a share of the variance such as 0.95; None keeps the rank.
     `components_` (k, d) has orthonormal rows, each with its largest entry positive, and
     `explained_variance_` (k,) has the eigenvalues of the covariance (divisor n - 1).
+
+    >>> pca = fl.PCA(50).fit(faces.X)
+    >>> Z = pca.transform(faces.X)
+    >>> Z.shape, pca.inverse_transform(Z).shape == faces.X.shape
+    ((400, 50), True)
     """
 
     promises = Promise.PRODUCTS | Promise.NESTED
