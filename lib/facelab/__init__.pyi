@@ -27,3 +27,4 @@ from .methods.lle import LLE as LLE
 from .methods.nuisance import variants as variants
 from .methods.pca import PCA as PCA
 from .readers.load import load_faces as load_faces
+from .readers.photos import read_photo as read_photo

@@ -81,7 +81,7 @@ def described(X: np.ndarray, steps: list, work: int) -> tuple[np.ndarray, float,
         X, parts = np.asarray(clone(step).fit_transform(X.copy())), getattr(step, "parts", 1)
     seconds, V = (perf_counter() - start) / len(X), X.reshape(len(X) * parts, -1)
     n, d = V.shape
-    if work * parts**2 * (d - n) > n * n * (d + n):
+    if work * parts**2 * (d - n) > n * n * (d + n) or (work and parts > 1 and d > n):
         F, order = factor(np.matmul(V, V.T, dtype=float))
         V = F[np.argsort(order)]
     return V.reshape(len(X), -1), seconds, X.shape[1]
