@@ -168,6 +168,14 @@ def test_copied_figures_replace_only_earlier_copies(lab):
     assert [(lab / f"copies/{name}.png").read_text() for name in "ab"] == ["second", "mine"]
 
 
+def test_a_cell_may_ask_for_a_report_or_run_a_program(lab, capsys):
+    again = f"import subprocess; subprocess.run({COMMAND + ['report']}, timeout=60, check=True);"
+    write(lab / "a.ipynb", code(again), code("import os; os.system('echo outside');"))
+    build()
+    said = capsys.readouterr().out
+    assert "cell 1" not in said and "left out: outside" in said
+
+
 def test_a_kernel_that_will_not_start_is_one_line(lab):
     (lab / "ipykernel_launcher.py").write_text("raise ImportError('a broken install')")
     write(lab / "a.ipynb", code("1"))

@@ -251,13 +251,13 @@ def test_wide_and_long_things_stay_on_the_page(tmp_path):
     assert texts(tmp_path)[1].count("123456.789") >= 81 * 20
 
 
-def test_text_fills_the_room_that_a_figure_cannot_use(tmp_path):
+def test_a_figure_that_does_not_fit_keeps_its_place_in_the_text(tmp_path):
     Image.new("L", (1200, 1300)).save(file := BytesIO(), "png")
     png = b64encode(file.getvalue()).decode()
     tall = shows(kind="figure", name="tall", caption="Tall.", alt="Tall", png=png)
     typeset(tmp_path, prose("# Title" + "\n\nBefore." * 24), tall, prose("After."))
     *_, first, second = (page.extract_text() for page in PdfReader(tmp_path / "report.pdf").pages)
-    assert "After." in first and "Tall." in second
+    assert "Before." in first and "Tall.After." in squeeze(second)
 
 
 def overflowing(folder):

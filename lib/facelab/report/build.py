@@ -1,6 +1,7 @@
 """`facelab report`: refuse what can be refused, run the notebooks, and swap the new report in."""
 
 import json
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -32,6 +33,8 @@ def build(
     figures: Path | None = None,
 ) -> None:
     """Use the notebooks and lab.toml of the current folder, or else the shipped ones."""
+    if os.environ.get("FACELAB_MODE") == "report":
+        return  # a cell holds `!facelab report`, and this is the build running it
     here, out = Path.cwd(), out.resolve()
     toml = (here if (here / "lab.toml").exists() else SHIPPED) / "lab.toml"
     paths = [str(Path(path).expanduser().absolute()) for path in data]

@@ -6,7 +6,6 @@ import re
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from subprocess import DEVNULL
 from tempfile import TemporaryFile
 from typing import IO, Any
 
@@ -16,6 +15,7 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode, from_dict
+from nbformat.v4 import new_output
 
 from facelab.report.notebooks import Notebooks, headings, leave_out, tags, where
 from facelab.report.parts import MIME, WIDGET
@@ -59,11 +59,14 @@ def skip_section(cells: list[NotebookNode], index: int, reason: str) -> None:
         leave_out(cell)
 
 
-def last_words(log: IO[bytes], start: int = 0) -> str:
-    """The cause, from what a kernel wrote to its terminal."""
+def since(start: int, log: IO[bytes]) -> str:
+    """What a kernel, or a program that it started, wrote to its terminal."""
     log.seek(start)
-    lines = log.read().decode(errors="replace").strip().splitlines()
-    cause = [line for line in lines if line.startswith("Fatal")] or lines[-1:]
+    return log.read().decode(errors="replace").strip()
+
+
+def last_words(text: str) -> str:
+    cause = re.findall("Fatal .*", text) or text.splitlines()[-1:]
     return f"It printed: {cause[0].strip()}" if cause else "It printed nothing."
 
 
@@ -79,10 +82,14 @@ async def run_cells(path: Path, client: Client, log: IO[bytes], may_skip: bool) 
         except DeadKernelError:
             if (task := asyncio.current_task()) and task.cancelling():
                 raise asyncio.CancelledError from None  # nbclient takes a stop for a dead kernel
-            problem = f"the kernel died, with exit code {process.poll()}. {last_words(log, start)}"
-            raise ValueError(f"{where(path, index, cell)}: {problem}") from None
+            problem = (
+                f"{where(path, index, cell)}: the kernel died, with exit code {process.poll()}"
+            )
+            raise ValueError(f"{problem}. {last_words(since(start, log))}") from None
         cell.outputs = list(client.shown(cell.outputs))
         ours = [output.get("data", {}).get(MIME, {}) for output in cell.outputs]
+        if text := since(start, log):
+            cell.outputs.append(new_output("stream", name="stderr", text=text))
         if may_skip and ours and ours[-1].get("kind") == "unsupported":
             skip_section(cells, index, ours[-1]["text"])
         elif client.error and "raises-exception" not in tags(cell):
@@ -103,11 +110,11 @@ async def run_notebook(path: Path, notebook: NotebookNode, env: dict[str, str]) 
     with TemporaryFile() as log:
         try:
             try:
-                options = {"cwd": str(path.parent), "env": env, "stdout": DEVNULL, "stderr": log}
+                options = {"cwd": str(path.parent), "env": env, "stdout": log, "stderr": log}
                 await client.async_start_new_kernel(**options)
                 await client.async_start_new_kernel_client()
             except (RuntimeError, OSError) as error:
-                problem = f"the kernel did not start ({error}). {last_words(log)}"
+                problem = f"the kernel did not start ({error}). {last_words(since(0, log))}"
                 raise ValueError(f"{path.name}: {problem}") from None
             await run_cells(path, client, log, may_skip=env["FACELAB_MODE"] == "report")
         finally:

@@ -2,6 +2,7 @@
 
 import unicodedata
 from base64 import b64encode
+from contextlib import suppress
 from importlib.metadata import distribution
 from io import BytesIO
 from pathlib import Path
@@ -18,9 +19,9 @@ UNSPELT = {*map(ord, "√−ℎ"), *range(0x1D434, 0x1D468), *range(0x1D6E2, 0x1
 
 
 def lacking(characters: set[str], path: Path | str, index: int = 0) -> set[str]:
-    with TTFont(path, fontNumber=index, lazy=True) as font:
-        known = font.getBestCmap() or {}
-    return {character for character in characters if ord(character) not in known}
+    with suppress(Exception), TTFont(path, fontNumber=index, lazy=True) as font:
+        return characters - set(map(chr, font.getBestCmap()))
+    return characters  # an odd system font must not cost the report
 
 
 def pdf_fonts(text: str) -> typst.Fonts:

@@ -56,7 +56,7 @@ def warned(text: str) -> Part:
             "text": f"a plot's fonts lack the characters {characters}. {advice}",
         }
     first = re.sub(r"^.*?:\d+: ", "", printed(text)["text"].strip().split("\n")[0])
-    return {"kind": "note", "text": first and f"this warning is left out: {first}"}
+    return {"kind": "note", "text": first and f"this message is left out: {first}"}
 
 
 def printed(text: str) -> Part:

@@ -1,6 +1,5 @@
 """Write the joined document as a PDF, with Typst."""
 
-import json
 import re
 from pathlib import Path
 
@@ -16,18 +15,8 @@ def write_pdf(folder: Path) -> None:
     source = pandoc(folder, "document.json", "--to=typst-smart", *options.split())
     (folder / "report.typ").write_text(source, encoding="utf-8")
     fonts = pdf_fonts((folder / "document.json").read_text(encoding="utf-8"))
-    floating: list[str] = []
     try:
-        # A figure stays where it was written unless that would leave a hole in the page. Floating
-        # one moves all that follows it, so each round settles one figure in each chapter.
-        while True:
-            inputs = {"floating": json.dumps(floating)}
-            compiler = typst.Compiler(folder / "report.typ", folder, fonts, sys_inputs=inputs)
-            holes = json.loads(compiler.query("<hole>", field="value"))
-            if not holes:
-                break
-            floating += {chapter: name for chapter, name in reversed(holes)}.values()
-        compiler.compile(output=folder / "report.pdf")
+        typst.compile(folder / "report.typ", folder / "report.pdf", font_paths=fonts)
     except RuntimeError as error:
         details = getattr(error, "diagnostic", str(error))
         line = re.search(r"report\.typ:(\d+)", details)

@@ -5,9 +5,7 @@ package.path = "./?.lua"
 about = pandoc.json.decode(pandoc.system.read_file("about.json"), false)
 
 -- A fixed phrase in the report's language, with `filling` in place of {}.
-function phrase(english, filling)
-  return ((about.phrases[english] or english):gsub("{}", { ["{}"] = filling }))
-end
+function phrase(english, filling) return ((about.phrases[english] or english):gsub("{}", { ["{}"] = filling })) end
 
 function escape(text)
   return (text:gsub('[&<>"]', function(mark) return "&#" .. mark:byte() .. ";" end))
@@ -21,7 +19,9 @@ end
 -- A table's least width and its unwrapped width in ems, near enough, then both for each column.
 function table_widths(grid)
   local rows, least, most, need, want = grid.head.rows:clone(), {}, {}, 0, 0
-  for _, body in ipairs(grid.bodies) do rows:extend(body.body) end
+  for _, body in ipairs(grid.bodies) do
+    rows:extend(body.body)
+  end
   for column in ipairs(grid.colspecs) do
     local word_length, text_length = 1, 1
     for _, row in ipairs(rows) do
@@ -29,7 +29,9 @@ function table_widths(grid)
         Image = function(image) return pandoc.Str(("x"):rep(math.ceil(13 * (image.attributes.inches or 1)))) end,
       } or "")
       text = text:gsub("[%%MW]", "%0x"):gsub("\\%a+", "x"):gsub("\\?x{\u{E000}.-}", ""):gsub("[\227-\233\239]..", "x ") -- Chinese is wide, and breaks anywhere
-      for word in text:gmatch("[^ ]+") do word_length = math.max(word_length, math.min(utf8.len(word), 40)) end
+      for word in text:gmatch("[^ ]+") do
+        word_length = math.max(word_length, math.min(utf8.len(word), 40))
+      end
       text_length = math.max(text_length, utf8.len(text))
     end
     least[column], most[column] = 0.56 * word_length + 1.1, 0.56 * text_length + 1.1

@@ -20,13 +20,19 @@ end
 
 local KINDS = {
   markdown = function(part) return read.markdown(part.text) end,
-  macros = function(part) return read.markdown(table.concat(pandoc.List(part.text:gmatch("<span data%-tex.-</span>")))) and {} end,
+  macros = function(part)
+    return read.markdown(table.concat(pandoc.List(part.text:gmatch("<span data%-tex.-</span>")))) and {}
+  end,
   html = function(part) return read.html(part.text) end,
   code = function(part) return { pandoc.CodeBlock(part.text, { class = "python" }) } end,
   printed = function(part) return { pandoc.CodeBlock(part.text, { class = "printed" }) } end,
   note = function(part) return read.note(part.text) end,
-  absent = function(part) return absent(part, "a widget or script shows only in the notebook. Use views.slider or print") end,
-  plotly = function(part) return absent(part, "a plotly figure shows in the HTML only. For the PDF and Word, draw it with matplotlib") end,
+  absent = function(part)
+    return absent(part, "a widget or script shows only in the notebook. Use views.slider or print")
+  end,
+  plotly = function(part)
+    return absent(part, "a plotly figure shows in the HTML only. For the PDF and Word, draw it with matplotlib")
+  end,
   picture = function(part) return { pandoc.Para { read.picture(part.file, "Output of " .. part.where, part.size) } } end,
   table = function(part) return exhibit(part, "Table", read.markdown(part.text)[1]) end,
   figure = function(part)
@@ -64,9 +70,20 @@ end
 
 -- The heading's words after a number of its own, such as 1.2, IV., 一、 or 第三章; nil if it has none.
 local function after_number(words)
-  for numeral in ("一二三四五六七八九十"):gmatch(utf8.charpattern) do words = words:gsub(numeral, "\1") end
+  for numeral in ("一二三四五六七八九十"):gmatch(utf8.charpattern) do
+    words = words:gsub(numeral, "\1")
+  end
   words = words:gsub("、", ". "):gsub("．", ". "):gsub("（", "("):gsub("）", ")")
-  for _, number in ipairs { "%d%d?%.[%d.]*%d ", "%d%d?[.)]%f[^%d.)]", "[\1]+[.) ]", "[IVX]+%. ", "%([%w\1]%d?\1?%)", "第 ?[%d\1]+ ?章", "第 ?[%d\1]+ ?节", "第 ?[%d\1]+ ?部分" } do
+  for _, number in ipairs {
+    "%d%d?%.[%d.]*%d ",
+    "%d%d?[.)]%f[^%d.)]",
+    "[\1]+[.) ]",
+    "[IVX]+%. ",
+    "%([%w\1]%d?\1?%)",
+    "第 ?[%d\1]+ ?章",
+    "第 ?[%d\1]+ ?节",
+    "第 ?[%d\1]+ ?部分",
+  } do
     local rest = words:match("^" .. number .. " *(.*)")
     if rest then return rest end
   end
@@ -85,11 +102,14 @@ local function heading(header)
   if level <= silent then silent = (own or is_references(header)) and level or 9 end
   if level <= #sections and level <= silent and (own or not is_references(header)) then
     sections[level] = sections[level] + 1
-    for other, count in ipairs(sections) do sections[other] = other > level and 0 or math.max(count, 1) end
+    for other, count in ipairs(sections) do
+      sections[other] = other > level and 0 or math.max(count, 1)
+    end
     if level == 1 and BOOK then counts = {} end
     digits = not own and table.concat(sections, ".", 1, level) or nil
   end
-  section = { id = unique("section-"), label = digits and phrase(level == 1 and BOOK and "Chapter {}" or "Section {}", digits) }
+  section =
+    { id = unique("section-"), label = digits and phrase(level == 1 and BOOK and "Chapter {}" or "Section {}", digits) }
   header.attr = pandoc.Attr(section.id, {}, { number = digits, own = own and "true" })
   register("", section)
   register(words:gsub(" ", "-"), section)
@@ -116,7 +136,9 @@ local NUMBERING = {
     if span.classes[1] == "equation" then
       if span.attributes.plain and not anchor then return end
       span, anchor = number(span, "Equation", anchor), nil
-      for label in (span.attributes.labels or ""):gmatch("[^\n]+") do formulas[label] = span.attributes.number end
+      for label in (span.attributes.labels or ""):gmatch("[^\n]+") do
+        formulas[label] = span.attributes.number
+      end
       return span, false
     elseif span.identifier:match("^eq%-") then
       anchor = span.identifier
@@ -131,7 +153,9 @@ local NUMBERING = {
 local RESOLVING = {
   Para = function(paragraph) return #paragraph.content == 0 and {} or nil end, -- it held only an anchor
   Link = function(link)
-    if link.target:match("^https?://") or link.target:match("^mailto:") then return pandoc.Link(link.content, link.target) end
+    if link.target:match("^https?://") or link.target:match("^mailto:") then
+      return pandoc.Link(link.content, link.target)
+    end
     local file, name = read.unquote(link.target):match("^([^#]*)#?(.*)$")
     name = "#" .. name:gsub("^cell%-id=", ""):lower()
     local target = targets[(file == "" and link.attributes.from or file:gsub("^%./", "")) .. name]
@@ -157,8 +181,20 @@ local RESOLVING = {
 local function cites(text, entry)
   local author, year = entry:match("^([^,]+),.-%((%d%d%d%d)%)")
   for between in text:gmatch("%f[%a]" .. author:gsub("%p", "%%%0") .. "%f[%A]([^%d;)]-)" .. year) do
-    local others = between:gsub("%u[%a\128-\255]+", ""):gsub("and", ""):gsub("others", ""):gsub("et al", ""):gsub("%f[%a]s%f[%A]", "")
-    if not others:find("%a") and not between:gsub("al%.", ""):find("%l%l%.") and not between:find("^%.") and #between < 60 then return true end
+    local others = between
+      :gsub("%u[%a\128-\255]+", "")
+      :gsub("and", "")
+      :gsub("others", "")
+      :gsub("et al", "")
+      :gsub("%f[%a]s%f[%A]", "")
+    if
+      not others:find("%a")
+      and not between:gsub("al%.", ""):find("%l%l%.")
+      and not between:find("^%.")
+      and #between < 60
+    then
+      return true
+    end
   end
 end
 
@@ -166,13 +202,20 @@ end
 local function add_references(body, text)
   local _, first = body:find_if(function(block) return is_references(block) and (block.level == 1 or not BOOK) end)
   local list, last = pandoc.Blocks {}, first and body[first].attributes.last
-  while first and body[first] and (#list == 0 or body[first].t ~= "Header" or body[first].level > list[1].level) do list:insert(body:remove(first)) end
+  while first and body[first] and (#list == 0 or body[first].t ~= "Header" or body[first].level > list[1].level) do
+    list:insert(body:remove(first))
+  end
   local header = list:remove(1) or pandoc.Header(1, phrase("References"), { id = "references" })
   local own = {}
-  list:walk { Para = function(entry) table.insert(own, stringify(entry)) end, Plain = function(entry) table.insert(own, stringify(entry)) end }
+  list:walk {
+    Para = function(entry) table.insert(own, stringify(entry)) end,
+    Plain = function(entry) table.insert(own, stringify(entry)) end,
+  }
   for _, entry in ipairs(pandoc.read(pandoc.system.read_file("references.md"), "commonmark").blocks) do
     local words = stringify(entry)
-    local listed = table.concat(own, "\n"):find(words:match("^[^,]+"):gsub("%p", "%%%0") .. "%f[%A][^\n]-" .. words:match("%((%d%d%d%d)%)"))
+    local listed = table
+      .concat(own, "\n")
+      :find(words:match("^[^,]+"):gsub("%p", "%%%0") .. "%f[%A][^\n]-" .. words:match("%((%d%d%d%d)%)"))
     if cites(text, words) and not listed then list:insert(entry) end
   end
   if not list:find_if(function(block) return block.t ~= "RawBlock" end) then return end
@@ -194,22 +237,28 @@ function Reader(input)
   end
   if about.rehearsal then return pandoc.Pandoc {} end
 
-  local meta = { title = pandoc.Inlines(about.title), author = about.author, language = about.language == "zh" and "zh-CN" or "en" }
+  local meta = {
+    title = pandoc.Inlines(about.title),
+    author = about.author,
+    language = about.language == "zh" and "zh-CN" or "en",
+  }
   local found, single = levels(parts), #parts == 0 or parts[1].notebook == parts[#parts].notebook
   local shift = 0
   if single and not BOOK then -- a lone first-level heading is the article's title
     local titled = found[1] == 1 and not found:find(1, 2)
     shift = #found > (titled and 1 or 0) and math.min(table.unpack(found, titled and 2 or 1)) - 1 or 0
     for _, part in ipairs(parts) do
-      part.blocks = part.blocks:walk { Header = function(header)
-        if titled and header.level == 1 then
-          local key = about.untitled and "title" or stringify(header) ~= about.title and "subtitle"
-          if key then meta[key] = header.content end
-          return {}
-        end
-        header.level = header.level - shift
-        return header
-      end }
+      part.blocks = part.blocks:walk {
+        Header = function(header)
+          if titled and header.level == 1 then
+            local key = about.untitled and "title" or stringify(header) ~= about.title and "subtitle"
+            if key then meta[key] = header.content end
+            return {}
+          end
+          header.level = header.level - shift
+          return header
+        end,
+      }
     end
   end
 
@@ -232,13 +281,20 @@ function Reader(input)
   end
   add_references(body, table.concat(prose, ";"))
   if computed and about.version then
-    body:insert(pandoc.Div(pandoc.Para(phrase("The figures and tables were computed with facelab {}.", about.version)), { class = "colophon" }))
+    body:insert(
+      pandoc.Div(
+        pandoc.Para(phrase("The figures and tables were computed with facelab {}.", about.version)),
+        { class = "colophon" }
+      )
+    )
   end
   meta.abstract = #abstract > 0 and abstract or nil
   meta.course, meta.date, meta.details, meta.book = about.course, about.date, pandoc.List(about.details), BOOK
   meta.pagetitle = stringify(meta.title)
   meta.words = { abstract = phrase("Abstract"), contents = phrase("Contents") }
   local document = pandoc.Pandoc(body, meta):walk(RESOLVING)
-  for _, note in ipairs(read.notes) do io.stderr:write("Note: ", note, "\n") end
+  for _, note in ipairs(read.notes) do
+    io.stderr:write("Note: ", note, "\n")
+  end
   return document
 end

@@ -1,7 +1,6 @@
 // The look of the PDF.
 
 #let about = json("about.json")
-#let floating = json(bytes(sys.inputs.floating))
 #let (book, two, zh) = (about.layout == "book", about.layout == "two-column", about.language == "zh")
 #let (ink, soft, rule, wash) = ("#17548c", "#56606b", "#d9dee4", "#f5f6f8").map(rgb)
 #let (paper-height, margin, gutter) = (297mm, 20mm, 6mm)
@@ -50,7 +49,7 @@
   align(center, block(stroke: (y: 0.8pt), inset: (y: 1.5pt), breakable: long, body))
 })
 
-// A captioned figure or table. pdf.py floats those that report a hole above them.
+// A captioned figure or table. It stays where it was written, unless it must span two columns.
 #let exhibit(id, is-table, wide, words, body) = {
   let caption = block(sticky: is-table, spacing: 0.7em, inset: (x: if two { 0pt } else { 1.5em }), {
     set text(0.9em)
@@ -58,20 +57,11 @@
   })
   let whole = align(center, if is-table { caption + body } else { block(body) + caption })
   let placed(..options) = [#block(width: 100%, spacing: 1.1em, ..options, whole)#if id != "" { label(id) }]
-  let (spans, float) = (two and wide, place.with(float: true, clearance: 2.3em)) // over twice the spacing, or it could fit above earlier text
-  if not two { place.flush() } // never overtake an earlier one
-  context if id == "" or is-table and measure(whole, width: column-width).height > 0.55 * text-height {
+  context if is-table and measure(whole, width: if wide { text-width } else { column-width }).height > 0.3 * text-height {
     placed(breakable: true)
-  } else if spans or id in floating {
-    float(if spans { auto } else { top }, scope: if spans { "parent" } else { "column" }, placed(breakable: false))
+  } else if two and wide {
+    place(bottom, scope: "parent", float: true, placed(breakable: false))
   } else {
-    block(height: 0pt, spacing: 0pt, context {
-      let (before, after) = (here().position(), locate(label(id)).position())
-      let moved = after.page > before.page or after.y < before.y - 1pt
-      if moved and paper-height - margin - before.y > 0.1 * text-height {
-        [#metadata((if book { query(heading.where(level: 1).before(here())).len() } else { 0 }, id))<hole>]
-      }
-    })
     placed(breakable: false)
   }
 }

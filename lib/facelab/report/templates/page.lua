@@ -5,7 +5,9 @@ local function raw(text) return pandoc.RawBlock("html", text) end
 
 local function caption(div)
   local words, at = div.content[1].content, div.attributes.at
-  if div.attributes.number then words = pandoc.Inlines { pandoc.Strong(caption_label(div)), pandoc.Space() } .. words end
+  if div.attributes.number then
+    words = pandoc.Inlines { pandoc.Strong(caption_label(div)), pandoc.Space() } .. words
+  end
   if at then words:insert(pandoc.Span(" " .. phrase("Shown at {}.", at), { class = "at" })) end
   return pandoc.Blocks { raw("<figcaption>"), pandoc.Plain(words), raw("</figcaption>") }
 end
@@ -45,7 +47,9 @@ return {
     Table = function(grid) return pandoc.Div(grid, { class = "scroll", tabindex = "0" }) end,
     Header = function(header)
       local number = header.attributes.number
-      if number then header.content = { pandoc.Span(number, { class = "number" }), pandoc.Space(), table.unpack(header.content) } end
+      if number then
+        header.content = { pandoc.Span(number, { class = "number" }), pandoc.Space(), table.unpack(header.content) }
+      end
       header.attributes = {}
       return header
     end,
@@ -57,7 +61,8 @@ return {
       local number, ink = span.attributes.number, span.attributes.colour
       span.attributes = { style = ink and "color: #" .. ink }
       if span.classes[1] == "equation" then
-        span.content = { pandoc.Span(span.content, { class = "scroll" }), pandoc.Str(number and "(" .. number .. ")" or "") }
+        span.content =
+          { pandoc.Span(span.content, { class = "scroll" }), pandoc.Str(number and "(" .. number .. ")" or "") }
       end
       return span
     end,

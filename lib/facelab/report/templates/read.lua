@@ -17,7 +17,9 @@ end
 function M.note(words) return tell(M.notes, words .. ".") end
 local function refuse(words) return tell(M.problems, words) end
 
-local function unhex(text) return (text:gsub("%x%x", function(byte) return string.char(tonumber(byte, 16)) end)) end
+local function unhex(text)
+  return (text:gsub("%x%x", function(byte) return string.char(tonumber(byte, 16)) end))
+end
 function M.unquote(url) return (url:gsub("%%(%x%x)", unhex)) end
 
 local function known_colour(name)
@@ -27,33 +29,53 @@ end
 
 local function maths(source)
   local inline = source:match("^%$([^$].*)%$$") or source:match("^\\\\%((.*)\\\\%)$") or source:match("^\\%a*ref.*")
-  local tex, labels, tag, tagged = rewrite(inline or source:match("^%$%$(.*)%$%$$") or source:match("^\\\\%[(.*)\\\\%]$") or source)
+  local tex, labels, tag, tagged =
+    rewrite(inline or source:match("^%$%$(.*)%$%$$") or source:match("^\\\\%[(.*)\\\\%]$") or source)
   if not tex:find("%S") or M.part.kind == "macros" then return {} end
   local style = inline and "InlineMath" or "DisplayMath"
   local tree, complaint = mathml.read(pandoc.Math(style, (tex:gsub("\\e?q?ref%s*%b{}", "0"))))
   if not tree then
     local command = complaint:match("unexpected control sequence (\\%a+)")
-    local advice = command and ("%s is unknown here, or its argument is wrong. Check it, or define it: $\\newcommand{%s}{...}$."):format(command, command)
-      or ("%s. Check the braces and \\begin names, and put words in \\text{...}."):format(complaint:match("unexpected[^\n]*") or "unreadable")
+    local advice = command
+        and ("%s is unknown here, or its argument is wrong. Check it, or define it: $\\newcommand{%s}{...}$."):format(
+          command,
+          command
+        )
+      or ("%s. Check the braces and \\begin names, and put words in \\text{...}."):format(
+        complaint:match("unexpected[^\n]*") or "unreadable"
+      )
     return refuse(("this maths cannot be converted: %s\n    %s"):format(advice, source))
   end
   if tex:find("\\hline") or tex:find("{array}%s*{[lcr ]*|") then M.note("the rules of an array are not drawn") end
-  for name in source:gmatch("color%s*{(.-)}") do known_colour(name) end
+  for name in source:gmatch("color%s*{(.-)}") do
+    known_colour(name)
+  end
   if inline then return pandoc.Math(style, tex) end
   local plain = (tagged or source:find("^%$*%s*\\begin{%a+%*}") and not tag) and "true" or nil
-  return pandoc.Span(pandoc.Math(style, tex), { class = "equation", labels = table.concat(labels, "\n"), number = tag or nil, plain = plain })
+  return pandoc.Span(
+    pandoc.Math(style, tex),
+    { class = "equation", labels = table.concat(labels, "\n"), number = tag or nil, plain = plain }
+  )
 end
 
 -- `wish` holds a width or a height as HTML gives them.
 function M.picture(file, alt, wish, inches)
   local size = pandoc.image.size(pandoc.system.read_file(file))
   local function length(key, whole)
-    local number, unit = (tostring(wish[key] or (";" .. (wish.style or "")):match("[; ]" .. key .. ":%s*([^;]+)"))):match("^([%d.]+)(.*)")
-    return tonumber(number) and (unit == "%" and whole and number / 100 * whole or unit:match("^p?x?$") and number / SCREEN_DPI)
+    local number, unit = (tostring(wish[key] or (";" .. (wish.style or "")):match("[; ]" .. key .. ":%s*([^;]+)"))):match(
+      "^([%d.]+)(.*)"
+    )
+    return tonumber(number)
+      and (unit == "%" and whole and number / 100 * whole or unit:match("^p?x?$") and number / SCREEN_DPI)
   end
   local height = length("height")
   inches = inches or length("width", TEXT_INCHES) or height and height * size.width / size.height
-  return pandoc.Image(alt, file, "", { inches = ("%.3f"):format(inches or size.width / math.max(size.dpi_horz, SCREEN_DPI)) })
+  return pandoc.Image(
+    alt,
+    file,
+    "",
+    { inches = ("%.3f"):format(inches or size.width / math.max(size.dpi_horz, SCREEN_DPI)) }
+  )
 end
 
 -- A picture in prose is copied in. One on the web becomes a link, as the report fetches nothing.
@@ -73,7 +95,10 @@ local function linked_picture(image)
     found, bytes = pcall(pandoc.system.read_file, pandoc.path.join { M.part.folder, name })
   end
   name = source:match("^data:") and not mime and "that is written into it" or name
-  if not found then return about.pictures_to_come and {} or refuse("cannot read the picture " .. name .. ". Put it beside the notebook.") end
+  if not found then
+    return about.pictures_to_come and {}
+      or refuse("cannot read the picture " .. name .. ". Put it beside the notebook.")
+  end
   local format = pandoc.image.format(bytes)
   if not FORMATS:includes(format) or not pcall(pandoc.image.size, bytes) then
     return refuse("cannot show the picture " .. name .. ". Save it as PNG, JPEG, GIF, WebP or SVG.")
@@ -104,14 +129,21 @@ end
 local function span(element)
   if element.attributes.tex then return maths(unhex(element.attributes.tex)) end
   local name = (";" .. (element.attributes.style or "")):match("[; ]color%s*:%s*([^; ]+)")
-  return pandoc.Span(element.content, { id = element.identifier, class = element.classes:find("mark"), colour = name and known_colour(name) })
+  return pandoc.Span(
+    element.content,
+    { id = element.identifier, class = element.classes:find("mark"), colour = name and known_colour(name) }
+  )
 end
 
 function M.html(text)
-  text = text:gsub("<font[^>]-color=[\"']?([#%w]+)[^>]*>(.-)</font>", '<span style="color:%1">%2</span>')
-    :gsub("<(%w+)( [^>]-style=[\"'][^>]-color[^>]*)>(.-)</%1>", function(tag, style, inside) -- only a span or a div keeps its style
-      if tag ~= "span" and tag ~= "div" and not inside:find("<[pt][%s>rd]") then return ("<%s%s><span%s>%s</span></%s>"):format(tag, style, style, inside, tag) end
-    end)
+  text = text:gsub("<font[^>]-color=[\"']?([#%w]+)[^>]*>(.-)</font>", '<span style="color:%1">%2</span>'):gsub(
+    "<(%w+)( [^>]-style=[\"'][^>]-color[^>]*)>(.-)</%1>",
+    function(tag, style, inside) -- only a span or a div keeps its style
+      if tag ~= "span" and tag ~= "div" and not inside:find("<[pt][%s>rd]") then
+        return ("<%s%s><span%s>%s</span></%s>"):format(tag, style, style, inside, tag)
+      end
+    end
+  )
   return pandoc.read(text, "html+raw_html-auto_identifiers").blocks:walk {
     RawBlock = raw,
     RawInline = raw,
@@ -125,13 +157,20 @@ function M.html(text)
         return block
       end
       local anchor = div.identifier ~= "" and pandoc.Para { pandoc.Span({}, { id = div.identifier }) } or {}
-      return pandoc.Blocks(anchor) .. ((div.attributes.style or ""):find("color") and div.content:walk { Para = inked, Plain = inked } or div.content)
+      return pandoc.Blocks(anchor)
+        .. (
+          (div.attributes.style or ""):find("color") and div.content:walk { Para = inked, Plain = inked } or div.content
+        )
     end,
     Figure = function(figure) return figure.content .. figure.caption.long end,
     Link = function(link) return pandoc.Link(link.content, link.target, "", { from = M.part.notebook }) end,
     Table = function(grid)
       if #grid.colspecs < 2 and #grid.head.rows > 0 and pandoc.utils.stringify(grid) == "" then return {} end
-      grid = grid:walk { Span = function(inner) return inner.classes[1] == "equation" and pandoc.Math("InlineMath", inner.content[1].text) or nil end }
+      grid = grid:walk {
+        Span = function(inner)
+          return inner.classes[1] == "equation" and pandoc.Math("InlineMath", inner.content[1].text) or nil
+        end,
+      }
       local caption = pandoc.utils.blocks_to_inlines(grid.caption.long)
       grid.attr, grid.caption = pandoc.Attr(), pandoc.Caption()
       grid.colspecs = grid.colspecs:map(function(column) return { column[1] } end)

@@ -1,30 +1,24 @@
 -- A pandoc writer: the joined document as Word, in the named styles of word.xml.
 
+local docx = require("docx")
 local TWO = about.layout == "two-column"
 local PAGE, COLUMN = 6.69, TWO and 3.22 or 6.69 -- inches
-local W = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
 local function raw(xml) return pandoc.RawInline("openxml", xml) end
 local function styled(style, blocks) return pandoc.Div(blocks, { ["custom-style"] = style }) end
 
-local function field(code, shown)
-  return ('<w:fldSimple w:instr="%s"><w:r><w:t>%s</w:t></w:r></w:fldSimple>'):format(code, shown)
-end
-
-local function section(columns)
-  return ('<w:sectPr><w:footerReference w:type="default" r:id="footer"/><w:type w:val="continuous"/><w:pgSz w:w="11906" w:h="16838"/>'
-    .. '<w:pgMar w:top="1134" w:right="1134" w:bottom="1134" w:left="1134" w:header="567" w:footer="567" w:gutter="0"/>'
-    .. '<w:cols w:num="%d" w:space="340"/></w:sectPr>'):format(columns)
-end
-
 local function section_end(columns)
-  return pandoc.RawBlock("openxml", '<w:p><w:pPr><w:spacing w:after="0" w:line="20" w:lineRule="exact"/>' .. section(columns) .. "</w:pPr></w:p>")
+  return pandoc.RawBlock(
+    "openxml",
+    '<w:p><w:pPr><w:spacing w:after="0" w:line="20" w:lineRule="exact"/>' .. docx.section(columns) .. "</w:pPr></w:p>"
+  )
 end
 
 local function picture(image, room)
   if not image.attributes.inches then return end
   if not image.src:match("%.png$") then image.src = "word/" .. pandoc.path.filename(image.src) .. ".png" end
   local size = pandoc.image.size(pandoc.system.read_file(image.src))
-  image.attributes = { width = math.min(0.85 * image.attributes.inches, room or COLUMN, 8 * size.width / size.height) .. "in" }
+  image.attributes =
+    { width = math.min(0.85 * image.attributes.inches, room or COLUMN, 8 * size.width / size.height) .. "in" }
   return image
 end
 
@@ -35,12 +29,17 @@ local function exhibit(div)
   if at then words:insert(pandoc.Str(" " .. phrase("Shown at {}.", at))) end
   if number then
     local before, count, after = caption_label(div):match("^(.-)(%d+)(%.?)$")
-    local counter = raw(field("SEQ " .. phrase(kind) .. (number:match("^(%d+)%.") or ""), count))
-    words = { pandoc.Span({ pandoc.Str(before), counter, pandoc.Str(after) }, { id = div.identifier }), pandoc.Space(), table.unpack(words) }
+    local counter = raw(docx.field("SEQ " .. phrase(kind) .. (number:match("^(%d+)%.") or ""), count))
+    words = {
+      pandoc.Span({ pandoc.Str(before), counter, pandoc.Str(after) }, { id = div.identifier }),
+      pandoc.Space(),
+      table.unpack(words),
+    }
   end
   local caption = styled(kind == "Table" and "Table Caption" or "Caption", pandoc.Para(words))
   local spans = TWO and is_wide(body)
-  local blocks = kind == "Table" and { caption, body } or { styled("Figure", pandoc.Para { picture(body.content[1], spans and PAGE) }), caption }
+  local blocks = kind == "Table" and { caption, body }
+    or { styled("Figure", pandoc.Para { picture(body.content[1], spans and PAGE) }), caption }
   return spans and { section_end(2), blocks[1], blocks[2], section_end(1) } or blocks
 end
 
@@ -48,15 +47,22 @@ end
 local function paragraphs(paragraph)
   local blocks, words = pandoc.Blocks {}, pandoc.Inlines {}
   local function flush()
-    if words:find_if(function(word) return word.t ~= "SoftBreak" and word.t ~= "Space" end) then blocks:insert(pandoc.Para(words)) end
+    if words:find_if(function(word) return word.t ~= "SoftBreak" and word.t ~= "Space" end) then
+      blocks:insert(pandoc.Para(words))
+    end
     words = pandoc.Inlines {}
   end
   for _, element in ipairs(paragraph.content) do
     if element.t == "Span" and element.classes[1] == "equation" then
       flush()
       local number = element.attributes.number and "(" .. element.attributes.number .. ")" or ""
-      local cells = { { styled("Equation", pandoc.Para(element.content)) }, { styled("Equation Number", pandoc.Para { pandoc.Span(number, { id = element.identifier }) }) } }
-      local grid = pandoc.utils.from_simple_table(pandoc.SimpleTable({}, { "AlignDefault", "AlignDefault" }, { 1 - 0.6 / COLUMN, 0.6 / COLUMN }, {}, { cells }))
+      local cells = {
+        { styled("Equation", pandoc.Para(element.content)) },
+        { styled("Equation Number", pandoc.Para { pandoc.Span(number, { id = element.identifier }) }) },
+      }
+      local grid = pandoc.utils.from_simple_table(
+        pandoc.SimpleTable({}, { "AlignDefault", "AlignDefault" }, { 1 - 0.6 / COLUMN, 0.6 / COLUMN }, {}, { cells })
+      )
       grid.attributes["custom-style"] = "EquationTable"
       blocks:insert(grid)
     elseif #words > 0 or element.t ~= "SoftBreak" then
@@ -71,7 +77,10 @@ end
 -- Word reads pandoc's formulas, but LibreOffice needs an operand beside each sign, and no & to align.
 local function formula(maths)
   local nothing = "\\text{\u{200B}}"
-  local tex = maths.text:gsub("\\text{\u{E000}.-}", ""):gsub("\\bar%f[%A]", "\\overline"):gsub("\\ast%f[%A]", "*")
+  local tex = maths.text
+    :gsub("\\text{\u{E000}.-}", "")
+    :gsub("\\bar%f[%A]", "\\overline")
+    :gsub("\\ast%f[%A]", "*")
     :gsub("([_^]){?([*+-])}", function(script, sign) return script .. "{" .. nothing .. sign .. nothing .. "}" end)
     :gsub("([_^])([*+-])", "%1{" .. nothing .. "%2" .. nothing .. "}")
   if TWO and maths.mathtype == "DisplayMath" and not tex:find("\\begin") and not tex:find("\\left") then -- a line for each clause
@@ -81,22 +90,17 @@ local function formula(maths)
   end
   tex = tex:gsub("\\tfrac", "\\frac"):gsub("\\q?quad", "\\text{\u{2003}}") -- pandoc would write 1/2, and LibreOffice drops spaces
   for _, name in ipairs { "aligned", "align%*?", "split" } do
-    tex = tex:gsub("\\begin{" .. name .. "}(.-)\\end{" .. name .. "}", function(rows)
-      return "\\begin{array}{rlllll}" .. nothing .. rows:gsub("%f[&\\]&", nothing .. "&" .. nothing):gsub("\\\\ ", "%0" .. nothing) .. "\\end{array}"
-    end)
+    tex = tex:gsub(
+      "\\begin{" .. name .. "}(.-)\\end{" .. name .. "}",
+      function(rows)
+        return "\\begin{array}{rlllll}"
+          .. nothing
+          .. rows:gsub("%f[&\\]&", nothing .. "&" .. nothing):gsub("\\\\ ", "%0" .. nothing)
+          .. "\\end{array}"
+      end
+    )
   end
   return pandoc.Math(maths.mathtype, tex)
-end
-
--- pandoc sets a brace as a limit, which does not stretch. Bytes 1 and 2 stand in for the tags.
-local function braces(xml, tag, brace, position)
-  local function mend(element)
-    local inside = element:sub(2, -2):gsub("%b\1\2", mend)
-    local base = inside:match("^(<m:e>.*</m:e>)<m:lim><m:r><m:rPr><m:sty[^>]*></m:rPr><m:t>" .. brace .. "</m:t></m:r></m:lim>$")
-    local group = '<m:groupChr><m:groupChrPr><m:chr m:val="%s"/><m:pos m:val="%s"/></m:groupChrPr>%s</m:groupChr>'
-    return base and group:format(brace, position, base) or ("<%s>%s</%s>"):format(tag, inside, tag)
-  end
-  return xml:gsub("<" .. tag .. ">", "\1"):gsub("</" .. tag .. ">", "\2"):gsub("%b\1\2", mend)
 end
 
 -- Columns as wide as their text, in smaller type if the page is too narrow for that.
@@ -113,12 +117,16 @@ end
 
 local function title_block(meta)
   local blocks = pandoc.Blocks {}
-  local function line(style, words) if words and #words > 0 then blocks:insert(styled(style, pandoc.Para(words))) end end
+  local function line(style, words)
+    if words and #words > 0 then blocks:insert(styled(style, pandoc.Para(words))) end
+  end
   line("Course", about.course)
   line("Title", meta.title)
   line("Subtitle", meta.subtitle)
   line("Author", about.author)
-  for _, words in ipairs(about.details) do line("Details", words) end
+  for _, words in ipairs(about.details) do
+    line("Details", words)
+  end
   line("Date", about.date)
   if meta.abstract then
     line("Abstract Title", phrase("Abstract"))
@@ -132,62 +140,34 @@ local STYLES = { references = "Bibliography", colophon = "Colophon", solution = 
 function ByteStringWriter(document)
   local own_numbers = false -- then Word's count of the headings would differ from ours
   document.blocks:walk { Header = function(header) own_numbers = own_numbers or header.attributes.own end }
-  local blocks = (title_block(document.meta) .. document.blocks):walk {
-    RawBlock = function(block) return block.format == "typst" and {} or nil end, -- or pandoc would let two tables touch
-    Table = sized,
-    Div = function(div) return div.attributes.kind and exhibit(div) or STYLES[div.classes[1]] and styled(STYLES[div.classes[1]], div.content) or nil end,
-  }:walk {
-    Para = paragraphs,
-    Plain = paragraphs,
-    Image = picture,
-    Math = formula,
-    Header = function(header)
-      local number = header.attributes.number
-      if own_numbers and number then header.content:insert(1, pandoc.Str(number .. " ")) end
-      if own_numbers or not number then header.content:insert(1, raw("<unnumbered/>")) end
-      return header
-    end,
-    Span = function(span)
-      local run = '<w:r><w:rPr><w:color w:val="%s"/></w:rPr><w:t xml:space="preserve">%s</w:t></w:r>'
-      return span.attributes.colour and span.content:walk {
-        Str = function(word) return raw(run:format(span.attributes.colour, escape(word.text))) end,
-      } or nil
-    end,
-  }
-  local written = pandoc.write(pandoc.Pandoc(blocks, { lang = "en" }), "docx")
-
-  local ours, levels = pandoc.system.read_file("word.xml"), ""
-  for level = 1, 3 do
-    levels = levels .. ('<w:lvl w:ilvl="%d"><w:start w:val="1"/><w:numFmt w:val="decimal"/><w:pStyle w:val="Heading%d"/><w:suff w:val="space"/>'
-      .. '<w:lvlText w:val="%s"/></w:lvl>'):format(level - 1, level, ("%1.%2.%3"):sub(1, 3 * level - 1))
-  end
-  local function before(pattern, xml) return function(text) return (text:gsub(pattern, function(found) return xml .. found end, 1)) end end
-  local edits = {
-    ["word/styles.xml"] = function(text) -- pandoc's colours for code are kept
-      return before("</w:styles>", table.concat(pandoc.List(text:gmatch('<w:style [^>]-styleId="%a+Tok".-</w:style>'))))(ours)
-    end,
-    ["word/numbering.xml"] = function(text)
-      text = before("<w:abstractNum ", '<w:abstractNum w:abstractNumId="1"><w:multiLevelType w:val="multilevel"/>' .. levels .. "</w:abstractNum>")(text)
-      return before("</w:numbering>", '<w:num w:numId="1"><w:abstractNumId w:val="1"/></w:num>')(text)
-    end,
-    ["word/document.xml"] = function(text)
-      return (braces(braces(text, "m:limLow", "⏟", "bot"), "m:limUpp", "⏞", "top")
-        :gsub("</w:pPr>%s*<unnumbered/>", '<w:numPr><w:numId w:val="0"/></w:numPr></w:pPr>'):gsub("<unnumbered/>", "")
-        :gsub("<w:tcPr />", '<w:tcPr><w:vAlign w:val="center"/></w:tcPr>')
-        :gsub("<m:r>%s*<m:rPr>%s*<m:sty m:val=\"p\" />%s*</m:rPr>%s*<m:t>([|*()%[%]{}])</m:t>", "<m:r><m:rPr><m:nor/></m:rPr><m:t>%1</m:t>")
-        :gsub("<m:e><m:r><m:rPr><m:sty m:val=\"p\" /></m:rPr>(<m:t>[^<%w]+</m:t></m:r></m:e>)", "<m:e><m:r><m:rPr><m:nor/></m:rPr>%1")
-        :gsub("<wp:inline>", '<wp:inline distL="0" distR="0">')
-        :gsub("<w:tblW [^>]*>", '%0<w:jc w:val="center"/>')
-        :gsub("<w:sectPr>%s*<w:footnotePr>.-</w:sectPr>", section(TWO and 2 or 1)))
-    end,
-    ["word/_rels/document.xml.rels"] = before("</Relationships>",
-      '<Relationship Id="footer" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/footer" Target="footer.xml"/>'),
-    ["[Content_Types].xml"] = before("</Types>",
-      '<Override PartName="/word/footer.xml" ContentType="application/vnd.openxmlformats-officedocument.wordprocessingml.footer+xml"/>'),
-  }
-  local entries = pandoc.zip.Archive(written).entries:map(function(entry)
-    return edits[entry.path] and pandoc.zip.Entry(entry.path, edits[entry.path](entry:contents())) or entry
-  end)
-  entries:insert(pandoc.zip.Entry("word/footer.xml", ('<w:ftr %s><w:p><w:pPr><w:pStyle w:val="Footer"/></w:pPr>%s</w:p></w:ftr>'):format(W, field("PAGE", 1))))
-  return pandoc.zip.Archive(entries):bytestring()
+  local blocks = (title_block(document.meta) .. document.blocks)
+    :walk {
+      Table = sized,
+      Div = function(div)
+        return div.attributes.kind and exhibit(div)
+          or STYLES[div.classes[1]] and styled(STYLES[div.classes[1]], div.content)
+          or nil
+      end,
+    }
+    :walk {
+      Para = paragraphs,
+      Plain = paragraphs,
+      Image = picture,
+      Math = formula,
+      Header = function(header)
+        local number = header.attributes.number
+        if own_numbers and number then header.content:insert(1, pandoc.Str(number .. " ")) end
+        if own_numbers or not number then header.content:insert(1, raw("<unnumbered/>")) end
+        return header
+      end,
+      Span = function(span)
+        local run = '<w:r><w:rPr><w:color w:val="%s"/></w:rPr><w:t xml:space="preserve">%s</w:t></w:r>'
+        return span.attributes.colour
+            and span.content:walk {
+              Str = function(word) return raw(run:format(span.attributes.colour, escape(word.text))) end,
+            }
+          or nil
+      end,
+    }
+  return docx.mend(pandoc.write(pandoc.Pandoc(blocks, { lang = "en" }), "docx"), TWO and 2 or 1)
 end
