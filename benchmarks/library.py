@@ -135,6 +135,10 @@ SWEEP = partial(job, "sweep", fl.PCA())
 ROWS = {
     "PCA + SVM": (SWEEP(fl.SVM()), {"": (job("sliced", None, SVC(kernel="linear", C=1000)), near)}),
     "PCA + 1-NN": (SWEEP(fl.KNN()), {"": (job("sliced", None, NEAREST), np.allclose)}),
+    "PCA + 1-NN, one K": (
+        SWEEP(fl.KNN(), [50]),
+        {"": (job("sliced", None, NEAREST, [50]), np.allclose)},
+    ),
     "PCA + LDA pipeline": (
         job("sweep", make_pipeline(fl.PCA(100), fl.LDA()), fl.KNN(), FEW_KS),
         {"": (job("sliced", FISHER, NEAREST, FEW_KS), related)},
@@ -157,7 +161,9 @@ for name, model, peer, theirs in [
 ]:
     peers = {peer: (theirs, related), "SciPy": (job("same_ridge", model), same_span)}
     ROWS[name] = job("project", model), peers
-ONLY_ORL = "PCA + LDA pipeline", "KernelPCA"
+# Where a row runs, if not on every set but the largest.
+WHERE = {"PCA + LDA pipeline": ["ORL"], "KernelPCA": ["ORL"], "PCA + 1-NN, one K": ["70,000"]}
+WHERE["PCA + SVM"] = ["ORL", "38x64", "200x7", "400x10"]
 
 
 def peak(function, memory, every=0.01):
@@ -195,9 +201,8 @@ def measure(function):
 def one_set(name, yale_b, only):
     work, known = Work(name, yale_b), {}
     for row, (ours, peers) in ROWS.items():
-        if only and not any(word in row for word in only) or row in ONLY_ORL and name != "ORL":
-            continue
-        if name == "70,000" and row != "PCA + 1-NN" or name == "200x15" and row == "PCA + SVM":
+        wanted = not only or any(word in row for word in only)
+        if not wanted or name not in WHERE.get(row, sets.SIZES.keys() - {"70,000"}):
             continue
         seconds, memory, answer = measure(partial(ours, work))
         for peer, (theirs, agree) in peers.items():

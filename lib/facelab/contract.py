@@ -24,8 +24,10 @@ class Promise(Flag):
 def behaves_as(estimator: Any, kind: type) -> bool:
     """Whether it is a `kind` that has replaced none of its methods but the constructor."""
     own = type(estimator)
+    if own is kind or not issubclass(own, kind):
+        return own is kind
     methods = (pair for pair in getmembers_static(kind, isfunction) if pair[0] != "__init__")
-    return issubclass(own, kind) and all(getattr_static(own, name) is f for name, f in methods)
+    return all(getattr_static(own, name) is f for name, f in methods)
 
 
 def promised(estimator: Any) -> Promise:

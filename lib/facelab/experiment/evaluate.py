@@ -82,7 +82,8 @@ def described(X: np.ndarray, steps: list, work: int) -> tuple[np.ndarray, float,
     seconds, V = (perf_counter() - start) / len(X), X.reshape(len(X) * parts, -1)
     n, d = V.shape
     if work * parts**2 * (d - n) > n * n * (d + n) or (work and parts > 1 and d > n):
-        F, order = factor(np.matmul(V, V.T, dtype=float))
+        V = V.astype(float, copy=False)
+        F, order = factor(V @ V.T)
         V = F[np.argsort(order)]
     return V.reshape(len(X), -1), seconds, X.shape[1]
 

@@ -43,8 +43,9 @@ def remove(L: np.ndarray, gone: int, size: int) -> None:
 def follow(gram: np.ndarray, c: np.ndarray, penalty: float, L: np.ndarray, x: np.ndarray) -> bool:
     """Fill x (n,). c (n,) starts as A'y and stays each atom's product with the residual."""
     n = len(c)
-    active, barred = np.empty(n, np.uint64), np.zeros(n)
-    sign, half, d, slope, wait = np.empty(n), np.empty(n), np.empty(n), np.empty(n), np.empty(n)
+    active, barred = np.zeros(n + 3, np.uint64), np.zeros(n)
+    sign, half, d = np.empty(n), np.empty(n), np.empty(n + 3)
+    slope, wait = np.empty(n), np.empty(n)
     size, joins = 0, int(np.argmax(np.abs(c)))
     level = abs(c[joins])
     for _ in range(50 * n):
@@ -70,11 +71,12 @@ def follow(gram: np.ndarray, c: np.ndarray, penalty: float, L: np.ndarray, x: np
             d[i] = value = d[i] / L[i, i]
             for j in range(i):
                 d[j] -= value * L[i, j]
-        slope[:] = 0
-        for i in range(size):
-            atom, value = active[i], d[i]
+        slope[:], d[size : size + 3] = 0, 0
+        for i in range(0, size, 4):  # four atoms a pass, since storing costs as much as adding
+            p, q, r, s = active[i], active[i + 1], active[i + 2], active[i + 3]
+            dp, dq, dr, ds = d[i], d[i + 1], d[i + 2], d[i + 3]
             for j in range(n):
-                slope[j] += value * gram[atom, j]
+                slope[j] += dp * gram[p, j] + dq * gram[q, j] + dr * gram[r, j] + ds * gram[s, j]
         for j in range(n):  # how far the level can fall before atom j's product reaches it
             up = (level - c[j]) / (1 - slope[j]) if slope[j] < 1 - 1e-11 else NEVER
             down = (level + c[j]) / (1 + slope[j]) if slope[j] > 1e-11 - 1 else NEVER
