@@ -111,6 +111,16 @@ def test_previews_further_images_and_totals_are_listed(tmp_path):
     assert T.check(tmp_path / "a.csv").left_out == [("a.csv, line 51", "a row of totals")]
 
 
+def test_a_saved_model_does_not_displace_the_faces(tmp_path):
+    np.savez(T.write(tmp_path, by_folder) / "model.npz", U=np.tile(T.rows, (3, 1)))
+    assert T.check(tmp_path).left_out == [("model.npz", "not an image")]
+
+
+def test_names_that_the_pictures_do_not_bear_out_are_noted(tmp_path):
+    T.write(tmp_path, lambda p, s: f"{20 + (p + s) % 8}_{6 * p + s}.png")
+    assert "no more alike" in fl.load_faces(tmp_path).notes[0]
+
+
 def test_masked_faces_in_a_stack(tmp_path, orl):
     y, x = np.mgrid[-1:1:24j, -1:1:21j]
     images = np.tile(orl.resized((24, 21)).images[:300] * (x**2 + y**2 < 1), (2, 1, 1))

@@ -103,7 +103,8 @@ def _sets(source: Source, arrays: Arrays, vectors: Arrays) -> list[str]:
     ]
     sizes = {n for key in like for n in arrays[key].shape} - {len(like)}
     fitting = [key for key, vector in vectors.items() if len(vector) in sizes]
-    if first.endswith("}") or (len(like) > 2 and not fitting):
+    numbered = len({re.sub(r"\d+", "", key) for key in like}) == 1  # unlike X, U and V
+    if first.endswith("}") or (len(like) > 2 and not fitting and (numbered or len(shape) > 2)):
         return sorted(like, key=natural)
     if len(like) > 1 and len(fitting) > 1 and not any(map(is_label, fitting)):
         raise ValueError(

@@ -58,6 +58,8 @@ def pixel_axes(source: Source, array: np.ndarray, labels: set[int], matlab: bool
 
     pairs: list[Axes] = [(i, i + 1) for i in range(len(dims) - 1) if len(dims) > 2]
     ways = list(filter(possible, pairs + [(i,) for i in range(len(dims))]))
+    if shape and not ways:
+        raise ValueError(f"shape = {shape} does not fit the {dims} array in {source.name}.")
     ways = list(filter(labelled, ways)) or ways
     ways = [way for way in ways if min(dims[i] for i in way) >= 8] or ways
     scores = (

@@ -20,7 +20,7 @@ from .pictures import Pictures
 from .source import Field, Source
 from .words import SUFFIX
 
-PREVIEWS = 50  # so few pictures beside a data file may only show what is in it
+PREVIEWS = 5  # so few pictures beside a data file may only show what is in it; more, if nameless
 
 
 def load_faces(
@@ -112,14 +112,17 @@ def _read(source: Source, path: Path, stack: ExitStack) -> Source:
 def _read_folder(source: Source, files: Files) -> Source:
     from .folders import find_images, read_images
 
-    shapes = find_images(files)
-    if len(shapes) <= PREVIEWS:
-        with suppress(ValueError) if shapes else nullcontext():
-            stored.read_files(arrays := deepcopy(source), files)
-            if len(arrays.sides) > 2 * len(shapes):
-                arrays.left_out |= dict.fromkeys(shapes, ("a picture beside the data file", 1))
-                return arrays
-    read_images(source, files, shapes)
+    arrays, shapes = deepcopy(source), find_images(files)
+    if shapes:
+        read_images(source, files, shapes)
+        person = people.usual(source.fields)
+        if len(shapes) > (PREVIEWS if person and person.repeats else 10 * PREVIEWS):
+            return source
+    with suppress(ValueError) if shapes else nullcontext():
+        stored.read_files(arrays, files)
+        if len(arrays.sides) > 2 * len(shapes):
+            arrays.left_out |= dict.fromkeys(shapes, ("a picture beside the data file", 1))
+            return arrays
     return source
 
 

@@ -90,7 +90,9 @@ def folder_fields(files: list[str], folders: Folders, top: str) -> list[Field]:
         value or start * (start in known and depth > 0) for value, start in zip(values, starts)
     ]
     phrase = "the folder that holds each image" if last == depth - 1 else "an outer folder"
-    for part in name_fields(values, "folder"):  # ann_a and ann_b may be one person
+    for part in (
+        name_fields(values, "folder") if naming else []
+    ):  # ann_a and ann_b may be one person
         fields.append(
             replace(part, name=f"folder's {part.name}", trust=min(part.trust, Trust.PLAIN))
         )

@@ -45,16 +45,18 @@ def column(name: str, where: str, values: list[str]) -> Field:
 
 def take_sides(source: Source) -> None:
     """A field of train and test words, or a yes-or-no one that is named so, gives the split."""
-    for field in list(source.fields):
+    for field in source.fields:
         values, named = set(field.values) - {""}, side(field.name)[0]
         if named and set(map(spelling, values)) in ({"0", "1"}, {"true", "false"}):
-            other = "test" if named == "train" else "train"
-            sides = [named if v.lower() in ("1", "true") else other for v in field.values]
-        elif len(values) > 1 and all(side(value)[0] for value in values):
+            rest = "test" if named == "train" else "train"
+            sides = [named if v.lower() in ("1", "true") else rest for v in field.values]
+        elif {"train"} < (found := {side(value)[0] for value in values}) and "" not in found:
             sides = [side(value)[0] for value in field.values]
         else:
             continue
-        field.trust = Trust.NEVER
+        source.fields = [
+            other for other in source.fields if other is not field or field.name == "folder"
+        ]
         source.sides = source.sides if any(source.sides) else np.array(sides)
     if "test" not in source.sides:
         source.sides = np.where(source.sides == "val", "test", source.sides)
@@ -114,6 +116,12 @@ def choose(source: Source, first: Field | None, pictures: Pictures) -> Field | N
         doubts = (vetoes(field, first, pictures) for field in others)
         unsplit = not spans(first, source) and any(spans(field, source) for field in plain)
         if len(agreed) > 1 or not (unsplit or any(doubts)):
+            guessed = first.trust < Trust.FOLDER and first.repeats and len(first.values) >= ENOUGH
+            if guessed and not pictures.support(first.groups).real:
+                source.notes.append(
+                    f"Going by {first.phrase}, one person's images are no more alike than any "
+                    "others. If that does not name the person, set person or pattern."
+                )
             return first
     else:
         for field in rivals:

@@ -95,4 +95,5 @@ def reading(name: str) -> Iterator[None]:
             'as in encoding="gbk" (Chinese) or encoding="cp1252" (Western).'
         ) from error
     except Exception as error:
-        raise ValueError(f"{name} cannot be read ({error}): replace or remove it.") from error
+        why = str(error).partition("\n")[0]
+        raise ValueError(f"{name} cannot be read ({why}): replace or remove it.") from error
