@@ -11,7 +11,7 @@ from PIL import Image
 from playwright.sync_api import expect
 from real_jupyterlab import jupyterlab, run_all
 
-from facelab.readers.photos import read_photo
+import facelab as fl
 from facelab.report.notebooks import SHIPPED
 
 NOTEBOOK = SHIPPED / "who_is_this.ipynb"
@@ -44,7 +44,7 @@ def strangers(orl):
     for image in orl.images[(orl.labels > 3) & (orl.labels <= 10)]:
         photo(image).save(file := BytesIO(), "PNG")
         with suppress(ValueError):
-            faces.append(read_photo(file.getvalue(), (56, 46), crop=True))
+            faces.append(fl.read_photo(file.getvalue(), (56, 46), crop=True))
     return faces
 
 
