@@ -14,6 +14,7 @@ from sklearn.utils import check_array
 
 from ..contract import CannotFit, Promise, behaves_as, promised
 from ..methods.eigen import RankError
+from ..methods.pca import Projection
 
 
 @dataclass(frozen=True)
@@ -68,10 +69,11 @@ def excusing(model: Any, rows: Rows) -> Iterator[None]:
 def through(steps: list[Any], rows: Rows) -> Rows:
     """Fit a fresh copy of each step to the training rows, and transform both sides."""
     for model in map(clone, [] if rows.error else steps):
+        fresh: Any = np.asarray if isinstance(model, Projection) and promised(model) else np.copy
         try:
-            with excusing(model, rows):  # on copies, since a step may write to its input
-                start, train = perf_counter(), model.fit_transform(rows.train.copy(), rows.labels)
-                middle, test = perf_counter(), model.transform(rows.test.copy())
+            with excusing(model, rows):  # someone else's step may write to its input
+                start, train = perf_counter(), model.fit_transform(fresh(rows.train), rows.labels)
+                middle, test = perf_counter(), model.transform(fresh(rows.test))
             seconds = rows.seconds + np.diff([start, middle, perf_counter()])
             train, test = (check_array(Z, dtype=float, estimator=model) for Z in (train, test))
             if isinstance(k := getattr(model, "n_components", None), int) and len(train.T) < k:
