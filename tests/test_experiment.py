@@ -96,16 +96,26 @@ def test_methods_are_fitted_on_training_images_only(small):
 
 def test_what_cannot_run_is_a_marked_row(small):
     methods = {"PCA": fl.PCA(), "LDA": fl.LDA(), "Raw": None}
+    methods["Theirs"] = LinearDiscriminantAnalysis()
     table = fl.evaluate(small, methods, splits=fl.FirstSplit(1), ks=[30, 40, 50])
     rows = table.set_index(["method", "k"])
     assert rows.accuracy.dropna().index.tolist() == [("PCA", 30), ("Raw", 2576)]
     assert rows.note["PCA", 40] == "K = 40, but 40 training images span only 39 directions."
-    assert "two training images" in rows.note["LDA", 30]
+    assert "two training images" in rows.note["LDA", 30] == rows.note["Theirs", 30]
 
 
 def test_with_no_ks_each_method_records_its_own_dimension(small):
     table = fl.evaluate(small, {"PCA": fl.PCA(), "LDA": fl.LDA()}, splits=fl.FirstSplit(2))
     assert table.k.tolist() == [79, 39]
+
+
+def test_a_method_without_n_components_records_its_own_dimension(small):
+    class Seven(fl.PCA):
+        def __init__(self):
+            super().__init__(7)
+
+    table = fl.evaluate(small, [Seven(), None], splits=fl.RandomSplits(5, 4), ks=[3])
+    assert table.k.tolist() == [7, 2576] * 4 and not table.swept.any()
 
 
 @pytest.mark.parametrize(
@@ -181,6 +191,8 @@ class Fading(fl.PCA):
 
 
 class Timid(fl.KNN):
+    promises = fl.Promise.PRODUCTS
+
     def predict(self, X):
         return np.minimum(super().predict(X), 6)
 

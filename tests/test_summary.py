@@ -30,6 +30,10 @@ def test_error_table_gives_a_row_to_each_swept_k():
 
 def test_compare_pairs_the_splits():
     table = fl.compare(pd.concat([rows([0.9, 0.7]), rows([0.8, 0.4], method="B")[::-1]]), "A", "B")
+    bare = pd.concat([rows([0.9, 0.7]), rows([0.8, 0.4], method="B")]).filter(
+        regex="^(?!splitter|.*size)"
+    )
+    assert fl.compare(bare, "A", "B").equals(table) and fl.error_table(bare).shape == (2, 2)
     assert list(table) == ["gain", "sd", "ahead", "behind", "splits", "verdict"]
     assert table.loc["KNN", 5].tolist()[:5] == pytest.approx([20, 14.142, 2, 0, 2], abs=1e-3)
 

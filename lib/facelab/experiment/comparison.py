@@ -9,6 +9,12 @@ from scipy.special import bdtr, stdtr
 SPLIT = ["splitter", "n_train", "split"]
 
 
+def completed(results: pd.DataFrame) -> pd.DataFrame:
+    """A table of accuracies from elsewhere counts as one splitter, that halves a small set."""
+    usual = {"splitter": "", "train_size": 1, "test_size": 1}
+    return results.assign(**{name: usual[name] for name in usual if name not in results})
+
+
 class Verdict(Enum):
     BEATS = "beats"
     TRAILS = "trails"
@@ -28,6 +34,7 @@ class Comparison:
     """
 
     def __init__(self, first: pd.DataFrame, second: pd.DataFrame) -> None:
+        first, second = completed(first), completed(second)
         if first.duplicated(SPLIT).any() or second.duplicated(SPLIT).any():
             raise ValueError(
                 "Each side needs a row per split: select one method, classifier and K."

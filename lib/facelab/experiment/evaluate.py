@@ -16,12 +16,11 @@ from sklearn.utils.validation import check_X_y
 from threadpoolctl import ThreadpoolController
 from tqdm.auto import tqdm
 
-from ..classifiers.base import ProductClassifier
 from ..classifiers.knn import KNN
 from ..contract import Promise, promised
 from ..methods.eigen import count, factor
 from ..methods.pca import PCA
-from .naming import name_all
+from .naming import can_step, name_all
 from .recipe import Recipe, size_parameter, steps_of
 from .splits import GivenSplit, RandomSplits
 
@@ -38,7 +37,10 @@ def named(given: Any) -> dict[str, Any]:
         given = {"Raw pixels" if one is None else " ".join(str(one).split()): one for one in listed}
     for one in given.values():
         if one is not None and (isinstance(one, type) or not hasattr(one, "get_params")):
-            raise ValueError(f'{one!r} is not an estimator: write, say, {{"PCA": fl.PCA()}}.')
+            raise ValueError(
+                f'{one!r} is not an estimator: write, say, {{"PCA": fl.PCA()}}. '
+                "A class of your own must inherit from scikit-learn's BaseEstimator."
+            )
     return dict(given)
 
 
@@ -110,7 +112,8 @@ def one_split(split: dict, y: np.ndarray, recipes: dict, options: tuple, *source
     for (method, recipe), X in zip(recipes.items(), sources):
         results = []
         for ks, rows in recipe.run(recipe.start(X, y, split)):
-            own = getattr(rows.error, "k", None) if rows.error else recipe.width or len(rows.test.T)
+            own = len(rows.test.T) == len(X.T) and recipe.width or len(rows.test.T)
+            own = getattr(rows.error, "k", None) if rows.error else own
             for classifier, k, guess, note, seconds in name_all(rows, ks, *options):
                 row = {"method": method, "classifier": classifier, "k": k or own, "note": note}
                 row["accuracy"] = np.nan if guess is None else np.mean(guess == truth)
@@ -155,10 +158,7 @@ def evaluate(
         )
     recipes = {name: Recipe(method, ks, len(X)) for name, method in methods.items()}
     sources = prepared(recipes, judges, normalize(X) if unit_length else X, y, plan)
-    ours = {
-        name for name, one in judges.items() if isinstance(one, ProductClassifier) and promised(one)
-    }
-    options = judges, ours, unit_length
+    options = judges, [name for name in judges if can_step(judges[name])], unit_length
     jobs = (delayed(one_split)(split, y, recipes, options, *sources) for split in plan)
     # One BLAS thread a split, for any n_jobs, so that the rounding never depends on it.
     with BLAS.limit(limits=1 if len(plan) > 1 else None, user_api="blas"):

@@ -8,15 +8,24 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.preprocessing import normalize
 
-from ..classifiers.base import Products
-from ..contract import CannotFit
+from ..classifiers.base import ProductClassifier, Products
+from ..contract import CannotFit, promised
 from .recipe import Rows, excusing
 
 MOST_PRODUCTS = 2**24  # with more, a classifier works through the test images in blocks
 
 
+def can_step(classifier: Any) -> bool:
+    """Whether calling `learn` and `scores` is the same as calling `fit` and `predict`."""
+    own = (getattr(type(classifier), name, None) for name in ("fit", "predict"))
+    return bool(promised(classifier)) and (*own,) == (
+        ProductClassifier.fit,
+        ProductClassifier.predict,
+    )
+
+
 def name_all(
-    rows: Rows, ks: list[Any], classifiers: dict[str, Any], stepping: set[str], rescale: bool
+    rows: Rows, ks: list[Any], classifiers: dict[str, Any], stepping: list[str], rescale: bool
 ) -> Iterator[tuple[str, Any, Any, str, np.ndarray]]:
     """Classifier, K, predicted labels (or None), note, and seconds to fit and to predict.
 

@@ -9,11 +9,13 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone, is_classifier
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.pipeline import Pipeline
 from sklearn.utils import check_array
 
 from ..contract import CannotFit, Promise, behaves_as, promised
 from ..methods.eigen import RankError
+from ..methods.neighbours import classmates
 from ..methods.pca import Projection
 
 
@@ -49,6 +51,8 @@ def check_sizes(model: Any, rows: Rows) -> None:
     """Raise if a model that failed, or gave too few columns, asks for more than the rows hold."""
     (n, d), k = rows.train.shape, getattr(model, "n_components", None)
     limit = min(d, (len(set(rows.labels)) if is_classifier(model) else n) - 1)
+    if isinstance(model, LinearDiscriminantAnalysis):
+        classmates(rows.labels)
     if isinstance(k, int) and k > limit:
         raise RankError(k, limit, f"these {n} training images give it only {limit} directions")
     if isinstance(near := getattr(model, "n_neighbors", None), int) and near >= n:

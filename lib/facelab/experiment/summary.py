@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from .comparison import SPLIT, Comparison
+from .comparison import SPLIT, Comparison, completed
 
 
 def protocol(results: pd.DataFrame) -> list[str]:
@@ -18,6 +18,7 @@ def error_table(results: pd.DataFrame) -> pd.DataFrame:
     Several splits give mean ± sd. K is the dimension really used. A cell that could not run
     on every split has a star, and the reason is in a last column.
     """
+    results = completed(results)
     keys, columns, rows = ["method", "classifier"], protocol(results), []
     if results.duplicated([*keys, *SPLIT, "k"]).any():
         raise ValueError("The table holds some results twice: select one experiment's rows first.")
@@ -40,7 +41,7 @@ def error_table(results: pd.DataFrame) -> pd.DataFrame:
 
 def compare(results: pd.DataFrame, first: str, second: str, by: str = "method") -> pd.DataFrame:
     """A `Comparison` of two methods, or two classifiers, in each setting that both were run in."""
-    sides = [results[results[by] == name] for name in (first, second)]
+    sides = [completed(results[results[by] == name]) for name in (first, second)]
     for name, side in zip((first, second), sides):
         if side.empty:
             raise ValueError(f"There are no results for the {by} {name!r}.")
