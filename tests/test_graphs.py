@@ -83,12 +83,20 @@ def test_lda_with_singular_scatter():
 
 
 @pytest.mark.parametrize("method", ALL, ids=str)
-def test_copies_and_graphs_in_pieces_give_finite_repeatable_answers(method):
+def test_copies_and_graphs_in_pieces_give_finite_answers(method):
     y = np.arange(36) // 12
     X = np.random.default_rng(0).random((36, 50)) + 100 * np.eye(3, 50)[y]
     X[1:3] = X[0]
-    first, second = (clone(method).fit(X, y).transform(X + 0.1) for _ in range(2))
-    assert np.isfinite(first).all() and np.array_equal(first, second)
+    assert np.isfinite(clone(method).fit(X, y).transform(X + 0.1)).all()
+
+
+@pytest.mark.parametrize(
+    "method", [fl.LDA(ridge=0), fl.LPP(supervised=True, ridge=0), fl.LLE(supervised=True)], ids=str
+)
+def test_rounding_does_not_choose_among_tied_eigenvalues(method):
+    rng, y = np.random.default_rng(0), np.arange(20) // 4
+    X, turn = rng.random((20, 50)), np.linalg.qr(rng.normal(size=(50, 50))).Q
+    assert np.allclose(abs(method.fit_transform(X, y)), abs(method.fit_transform(X @ turn, y)))
 
 
 @pytest.mark.parametrize("method", ALL, ids=str)

@@ -95,3 +95,8 @@ def test_few_large_images_need_little_memory(method):
 def test_bad_input_is_named(k, X, message):
     with pytest.raises(ValueError, match=message):
         fl.PCA(k).fit(X)
+
+
+def test_of_equal_and_opposite_entries_the_first_is_positive():
+    for X in [[1, -1], [-1, 1]], [[-1, 1], [1, -1]], [[1, -1 - 1e-12], [-1, 1 + 1e-12]]:
+        assert fl.PCA().fit(X).components_[0] == pytest.approx([0.5**0.5, -(0.5**0.5)])

@@ -85,7 +85,9 @@ def untied(S: np.ndarray, k: int, judge: Callable, tolerance: float) -> np.ndarr
 
 def fix_signs(rows: np.ndarray) -> np.ndarray:
     """Flip rows in place, so that each one's largest entry (the first, if tied) is positive."""
-    nearly = (1 - 1e-9) * np.maximum(rows.max(axis=1), -rows.min(axis=1))[:, None]
-    first = ((rows >= nearly) | (rows <= -nearly)).argmax(axis=1)
-    rows *= np.where(rows[np.arange(len(rows)), first] < 0, -1.0, 1.0)[:, None]
+    high, low = rows.max(axis=1), -rows.min(axis=1)
+    signs = np.where(low > high, -1.0, 1.0)
+    for i in np.flatnonzero(abs(high - low) < 1e-9 * high):
+        signs[i] = np.sign(rows[i, np.argmax(abs(rows[i]) >= (1 - 1e-9) * high[i])])
+    rows *= signs[:, None]
     return rows
