@@ -110,7 +110,7 @@ def update(folder: Path) -> None:
         notebook.metadata.facelab = about | own | {key: about[key] for key in ("form", "stock")}
         if notebook != copy.notebook:
             backup.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(copy.path, backup)
+            shutil.copy(copy.path, backup)
             notebook.nbformat_minor = max(notebook.nbformat_minor, 5)  # cells have ids from 4.5 on
             write(copy.path, nbformat.writes(notebook))
         print("Updated" if notebook != copy.notebook else "Current", copy.path)
