@@ -56,6 +56,12 @@ HABITS = {
     "changes a limit": lambda ax, line, phase: ax.set_ylim(-1, phase + 1),
     "changes a label": lambda ax, line, phase: ax.set_xlabel(f"At {phase}"),
     "clears": lambda ax, line, phase: (ax.clear(), ax.bar(["a", "b"], [1, phase])),
+    "calls pyplot": lambda ax, line, phase: (plt.axvline(phase / 9), plt.title(f"At {phase}")),
+    "overflows": lambda ax, line, phase: ax.plot([0, phase * (9 - phase)]),
+    "adds a colour bar": lambda ax, line, phase: plt.colorbar(
+        ax.scatter(0, phase, c=[phase]), ax=ax
+    ),
+    "adds a twin": lambda ax, line, phase: ax.twinx().plot([1, phase, 0]),
     "calls seaborn": lambda ax, line, phase: sns.lineplot(x=[0, 1], y=[1, phase], ax=ax),
 }
 
@@ -66,7 +72,9 @@ def test_a_redrawn_frame_is_what_matplotlib_draws_from_nothing(habit):
     (line,) = ax.plot([0, 1], [9, 0])
     slider = sliders.Slider(lambda phase=0: HABITS[habit](ax, line, phase), fig, PHASE)
     frames = [np.asarray(slider.draw([phase]), dtype=float) for phase in (7, 2, 5)]
-    slider.call([5])
+    assert np.array_equal(slider.draw([7]), frames[0]) and len(fig.axes) == 1
+    slider.blitter.call(lambda: slider.call([5]))
+    assert habit != "overflows" or ax.get_ylim()[1] >= 20
     fig.canvas.draw()
     whole = np.asarray(fig.canvas.buffer_rgba())[..., :3].astype(float)
     height = len(frames[2])  # a frame leaves out blank rows
@@ -76,6 +84,28 @@ def test_a_redrawn_frame_is_what_matplotlib_draws_from_nothing(habit):
     assert (
         min((d > 60).mean() for d in differences) < 2e-4 < (abs(frames[2] - frames[1]) > 60).mean()
     )
+
+
+def test_named_bars_and_heat_maps_do_not_pile_up():
+    fig, (left, right) = plt.subplots(1, 2)
+
+    def plot(phase=0):
+        sns.barplot(x=[f"p{phase + 1}", f"p{phase}"], y=[1, 2], ax=left)
+        views.confusion([0, 1], [phase % 2, 1], ax=right)
+        print(phase)
+
+    slider = sliders.Slider(plot, fig, PHASE)
+    first = slider.draw([4])
+    assert slider.draw([7]) != first == slider.draw([4]) and slider.printed.getvalue() == "4\n"
+    slider.call([4])
+    assert [label.get_text() for label in left.get_xticklabels()] == ["p5", "p4"]
+
+
+def test_a_picture_that_would_be_blank_is_refused():
+    with pytest.raises(ValueError, match="Leave out plt.show"):
+        views.figure("a", "A.", plt.gcf())
+    with pytest.raises(ValueError, match="pass it ax="):
+        views.slider("a", "A.", plt.gcf(), **PHASE)(lambda phase=1: pd.DataFrame([phase]).plot())
 
 
 def test_a_function_may_make_a_new_figure_and_even_show_it():

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from typing import Any
+from unittest.mock import patch
 
 import matplotlib.pyplot as plt
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.category import UnitData
 from matplotlib.figure import Figure
 from PIL import Image
 
@@ -15,7 +17,7 @@ def contents(figure: Figure) -> list[Any]:
     found: list[Any] = [*figure.texts, *figure.legends]
     for ax in figure.axes:
         found += [*ax.images, *ax.collections, *ax.patches, *ax.lines, *ax.texts, *ax.artists]
-        found += [ax.get_legend()] if ax.get_legend() else []
+        found += [*ax.child_axes, *filter(None, [ax.get_legend()])]
     return found
 
 
@@ -25,58 +27,77 @@ def frame(ax: Any) -> list[Any]:
     return [(*s.get_view_interval(), s.label.get_text(), s.get_major_formatter()) for s in sides]
 
 
+class Before:
+    """An Axes as it was, so that no picture depends on the one before."""
+
+    def __init__(self, ax: Any) -> None:
+        self.ax, self.title, self.place = ax, ax.get_title(), ax.get_subplotspec()
+        self.colours = len(ax.lines) + len(ax.collections)
+        self.unnamed = [side for side in (ax.xaxis, ax.yaxis) if side.get_units() is None]
+        self.settled: Any = None  # its box and its data's limits, once the layout is done
+
+    def restore(self) -> None:
+        ax, cycle = self.ax, plt.rcParams["axes.prop_cycle"]
+        ax.title.set_text(self.title)
+        ax.containers.clear()
+        ax.set_prop_cycle(cycle[self.colours % len(cycle) :].concat(cycle))
+        for side in self.unnamed:  # or bars would keep the names of earlier ones
+            if isinstance(side.get_units(), UnitData):
+                side.set_units(UnitData())
+        if ax.get_subplotspec() != self.place:  # a colour bar took part of it
+            ax.set_subplotspec(self.place)
+        if self.settled:
+            ax.set_position(self.settled[0])
+            ax.dataLim.set(self.settled[1].frozen())
+            ax.autoscale_view()
+
+
 class Blitter:
-    """The layout and any open limits are set once, to fit all that the `samples` add."""
+    """The layout, and limits that were left open, fit all that the `samples` add."""
 
     def __init__(self, figure: Figure, samples: Iterable[Callable]) -> None:
         plt.close(figure)
         self.figure, self.canvas, self.seen = figure, FigureCanvasAgg(figure), list[Any]()
-        self.still = set(contents(figure))
-        self.titles = {ax: ax.get_title() for ax in figure.axes}
-        self.colours = {ax: len(ax.lines) + len(ax.collections) for ax in figure.axes}
+        self.still, self.axes = set(contents(figure)), {ax: Before(ax) for ax in figure.axes}
         for sample in samples:
-            sample()
+            self.clear()
+            self.call(sample)
         tidy(figure, passes=2)  # the first may change the ticks, and nothing is cropped later
         figure.draw_without_rendering()
         figure.set_layout_engine("none")
         self.used = figure.get_tightbbox().padded(0.06)  # in inches, from the bottom
-        for ax in figure.axes:
-            ax.set_autoscale_on(False)
         self.clear()
+        for ax, before in self.axes.items():
+            before.settled = ax.get_position(original=True), ax.dataLim.frozen()
+
+    def call(self, add: Callable) -> None:
+        others = set(plt.get_fignums())
+        with patch.object(plt, "gcf", lambda: self.figure):  # so that plt.plot draws here
+            add()
+        if strays := set(plt.get_fignums()) - others:
+            plt.close(strays.pop())
+            raise ValueError("The function made a figure: pass it ax=, or give the slider none.")
 
     def clear(self) -> None:
-        """Back to the still parts, so that no picture depends on the one before."""
+        for ax in reversed(self.figure.axes):
+            if ax not in self.axes:
+                ax.remove()
         for artist in set(contents(self.figure)) - self.still:
             artist.remove()
-        cycle = plt.rcParams["axes.prop_cycle"]
-        for ax, title in self.titles.items():
-            ax.title.set_text(title)
-            ax.containers.clear()
-            used = self.colours[ax] % len(cycle)
-            ax.set_prop_cycle(cycle[used:].concat(cycle))
+        for before in self.axes.values():
+            before.restore()
 
     def draw(self, add: Callable, dpi: int) -> Image.Image:
         figure = self.figure
         try:
             if figure.dpi != dpi:
                 figure.set_dpi(dpi)
-            add()
-            present = contents(figure)
-            moving = [a for a in present if a not in self.still] + [ax.title for ax in figure.axes]
-            still = [a for a in present if a in self.still]
-            seen = [dpi, still, *map(frame, figure.axes)]
-            if any(ax.name != "rectilinear" for ax in figure.axes):
-                self.canvas.draw()  # a 3-D plot sorts all its parts by depth
-                moving = []
-            elif seen != self.seen or any(artist.stale for artist in still):
-                self.remember(still, moving)
-                self.seen = seen
+            self.call(add)
+            # A 3-D plot sorts all its parts by depth, and a new Axes may move the others.
+            if any(ax.name != "rectilinear" or ax not in self.axes for ax in figure.axes):
+                self.canvas.draw()
             else:
-                self.canvas.restore_region(self.background)
-            for artist in sorted(moving, key=lambda artist: artist.zorder):
-                if artist.axes and not artist.axes.axison:
-                    artist.axes.apply_aspect()
-                artist.draw(self.canvas.get_renderer())
+                self.blit()
         finally:
             self.clear()
         width, height = self.canvas.get_width_height()
@@ -84,14 +105,23 @@ class Blitter:
         top, bottom = (round(height - dpi * y) for y in (self.used.y1, self.used.y0))
         return image.crop((0, max(top, 0), width, min(bottom, height)))
 
-    def remember(self, still: list[Any], moving: list[Any]) -> None:
-        shown = [artist for artist in moving if artist.get_visible()]
-        places = {ax.title: ax.title.get_position() for ax in self.figure.axes}
-        plt.setp(shown, visible=False)
-        self.canvas.draw()
-        plt.setp(shown, visible=True)
-        for title, place in places.items():  # matplotlib misplaces an invisible title
-            title.set_position(place)
-        self.background = self.canvas.copy_from_bbox(self.figure.bbox)
-        for artist in still:
-            artist.stale = False
+    def blit(self) -> None:
+        present, titles = contents(self.figure), [ax.title for ax in self.axes]
+        still = [artist for artist in present if artist in self.still]
+        moving = [a for a in present if a not in self.still and a.get_visible()] + titles
+        seen = [self.figure.dpi, still, *map(frame, self.axes)]
+        if seen != self.seen or any(artist.stale for artist in still):
+            places = [title.get_position() for title in titles]
+            plt.setp(moving, visible=False)
+            self.canvas.draw()
+            plt.setp(moving, visible=True)
+            for title, place in zip(titles, places):  # matplotlib misplaces an invisible title
+                title.set_position(place)
+            self.seen, self.background = seen, self.canvas.copy_from_bbox(self.figure.bbox)
+            for artist in still:
+                artist.stale = False
+        self.canvas.restore_region(self.background)
+        for ax in self.axes:
+            ax.apply_aspect()
+        for artist in sorted(moving, key=lambda artist: artist.zorder):
+            artist.draw(self.canvas.get_renderer())

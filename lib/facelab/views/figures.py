@@ -71,4 +71,8 @@ def show(name: str, caption: str, still: Image.Image, live: Any = (), **report: 
 
 def figure(name: str, caption: str, figure: Any) -> None:
     """Show a matplotlib Figure or Axes, or a seaborn grid, as a numbered figure."""
-    show(name, caption, rendered(figure_of(figure), still_dpi()))
+    figure = figure_of(figure)
+    if len(figure.get_children()) == 1:  # its background
+        plt.close(figure)
+        raise ValueError("The figure is empty. Leave out plt.show(): views.figure shows it.")
+    show(name, caption, rendered(figure, still_dpi()))

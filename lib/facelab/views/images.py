@@ -19,6 +19,7 @@ def coloured(
     image: Any, signed: bool = False, cmap: Any = None, limits: Any = (0, 1)
 ) -> np.ndarray:
     """RGBA: black at 0 and white at 1; or, if signed, blue below zero and red above."""
+    signed = signed or image.min() < 0 and np.isclose(np.linalg.norm(image), 1)  # a component
     low, high = np.array([-1, 1]) * (np.abs(image).max() or 1) if signed else limits
     image = image / 255 if image.dtype == np.uint8 else image
     colours = plt.get_cmap(cmap or ("RdBu_r" if signed else "gray"))

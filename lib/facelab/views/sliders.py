@@ -3,7 +3,9 @@
 import inspect
 from base64 import b64encode
 from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
 from functools import partial
+from io import StringIO
 from itertools import product
 from math import prod
 from numbers import Real
@@ -74,7 +76,9 @@ class Slider:
         return values.index(wanted) if wanted in values else len(values) // 2
 
     def call(self, position: Sequence[int]) -> Any:
-        with patch.object(plt, "show"):  # a habit that would send each picture to the notebook
+        self.printed = StringIO()
+        # plt.show() is a habit that would send every picture to the notebook.
+        with patch.object(plt, "show"), redirect_stdout(self.printed):
             return self.function(**{n: v[i] for n, v, i in zip(self.names, self.values, position)})
 
     def new_figure(self, position: Sequence[int]) -> Any:
@@ -126,21 +130,22 @@ class Slider:
                 ui.SelectionSlider(options=options, value=start, description=label, **style)
             )
         image = ui.Image(format="jpeg", layout={"align_self": "flex-start", "max_width": "96%"})
-        problem = ui.Label()
+        words = ui.Label()
 
         # The browser sends no new value until this returns, so stale ones cannot queue up.
         def redraw(change: Any = None) -> None:
             try:
                 picture = self.draw([knob.index for knob in knobs])
-                image.value, problem.value = encoded(picture, "jpeg", quality=92, subsampling=0), ""
+                image.value = encoded(picture, "jpeg", quality=92, subsampling=0)
+                words.value = self.printed.getvalue()
             except Exception as error:  # JupyterLab would hide it, and leave the old picture
-                image.value, problem.value = b"", f"{type(error).__name__}: {error}"
-            problem.layout.display = None if problem.value else "none"
+                image.value, words.value = b"", f"{type(error).__name__}: {error}"
+            words.layout.display = None if words.value else "none"
 
         for knob in knobs:
             knob.observe(redraw, "index")
         redraw()
-        box = ui.VBox([*knobs, image, problem])
+        box = ui.VBox([*knobs, image, words])
         box.add_class("facelab-slider")
         return [box, *box.children]
 
@@ -165,6 +170,7 @@ def slider(name: str, caption: str, figure: Any = None, /, **controls: tuple[str
             live = [{"text/html": SAVED % b64encode(image.value).decode()}, {WIDGET: view}]
         frames = self.frames() if mode() == "report" else {}
         show(name, caption, self.draw(self.start, still_dpi()), live, at=at, **frames)
+        print(end="" if live else self.printed.getvalue())
         return function
 
     return decorate
