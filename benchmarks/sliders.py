@@ -20,13 +20,15 @@ PEER = """
 import ipywidgets
 from IPython.display import display
 from facelab import views
-from facelab.views import sliders
+from facelab.display.slider import Slider
+
+ours = views.slider
 
 def both(name, caption, figure=None, /, **controls):
     def decorate(function):
         print("slider", name)
-        sliders.slider(name, caption, figure, **controls)(function)
-        same = sliders.Slider(function, figure, controls)
+        ours(name, caption, figure, **controls)(function)
+        same = Slider(function, figure, controls)
         knobs = {key: ipywidgets.SelectionSlider(options=range(len(values)), value=start)
                  for key, values, start in zip(same.names, same.values, same.start)}
 

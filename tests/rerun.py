@@ -6,8 +6,8 @@ from pathlib import Path
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 
+from facelab.display.slider import WIDGETS
 from facelab.report.notebooks import read, tags
-from facelab.views.sliders import WIDGETS
 
 
 def run(cell):

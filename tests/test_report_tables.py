@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
 from facelab import views
-from facelab.views.fonts import SYSTEM, use_fonts
-from facelab.views.tables import cells
+from facelab.display.cells import cells
+from facelab.display.fonts import SYSTEM, use_fonts
 
 
 def saved(frame):

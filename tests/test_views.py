@@ -12,7 +12,8 @@ from PIL import Image
 
 import facelab as fl
 from facelab import views
-from facelab.views import figures, sliders, text
+from facelab.display import outputs, pictures
+from facelab.display.slider import Slider
 
 plt.switch_backend("agg")
 NASTY = ["=1+1", "$a$ <b>", r"x_1\y|#*", r"$\oops$", "_first"]
@@ -39,7 +40,7 @@ def waves():
 
 
 def test_a_slider_moved_30_times_shows_one_picture_and_does_not_grow():
-    _, knob, image, *_ = sliders.Slider(*waves(), PHASE).widgets()
+    _, knob, image, *_ = Slider(*waves(), PHASE).widgets()
     seen, counts = {}, []
     for step in range(30):
         knob.index = step * 7 % 10
@@ -70,7 +71,7 @@ HABITS = {
 def test_a_redrawn_frame_is_what_matplotlib_draws_from_nothing(habit):
     fig, ax = plt.subplots()
     (line,) = ax.plot([0, 1], [9, 0])
-    slider = sliders.Slider(lambda phase=0: HABITS[habit](ax, line, phase), fig, PHASE)
+    slider = Slider(lambda phase=0: HABITS[habit](ax, line, phase), fig, PHASE)
     frames = [np.asarray(slider.draw([phase]), dtype=float) for phase in (7, 2, 5)]
     assert np.array_equal(slider.draw([7]), frames[0]) and len(fig.axes) == 1
     slider.blitter.call(lambda: slider.call([5]))
@@ -94,7 +95,7 @@ def test_named_bars_and_heat_maps_do_not_pile_up():
         views.confusion([0, 1], [phase % 2, 1], ax=right)
         print(phase)
 
-    slider = sliders.Slider(plot, fig, PHASE)
+    slider = Slider(plot, fig, PHASE)
     first = slider.draw([4])
     assert slider.draw([7]) != first == slider.draw([4]) and slider.printed.getvalue() == "4\n"
     slider.call([4])
@@ -114,7 +115,7 @@ def test_a_function_may_make_a_new_figure_and_even_show_it():
         plt.show()
 
     for function in plot, lambda phase=1: views.gallery([np.full((4, 4), phase / 10)]):
-        slider = sliders.Slider(function, None, PHASE)
+        slider = Slider(function, None, PHASE)
         assert slider.draw([1]) != slider.draw([2]) and not plt.get_fignums()
 
 
@@ -124,7 +125,7 @@ def test_a_slider_keeps_the_names_that_it_was_made_with():
         "slope = 1\ndef line(x): return [0, slope * x]\ndef f(phase=1): plt.plot(line(phase))",
         names,
     )
-    slider = sliders.Slider(names["f"], None, PHASE)
+    slider = Slider(names["f"], None, PHASE)
     before = slider.draw([3])
     exec("slope = -5", names)
     assert slider.draw([3]) == before
@@ -136,7 +137,7 @@ def test_a_fault_at_the_largest_value_is_raised_at_once():
 
 
 def test_a_fault_in_the_middle_is_shown_in_place_of_the_picture():
-    slider = sliders.Slider(lambda phase=1: plt.plot(1 / (5 - phase)), None, PHASE)
+    slider = Slider(lambda phase=1: plt.plot(1 / (5 - phase)), None, PHASE)
     _, knob, image, problem = slider.widgets()
     knob.index = 5
     assert not image.value and "ZeroDivisionError" in problem.value
@@ -145,7 +146,7 @@ def test_a_fault_in_the_middle_is_shown_in_place_of_the_picture():
 @pytest.mark.parametrize("side", [8, 200])
 def test_small_frames_keep_every_value_and_large_ones_the_ends_the_start_and_zero(side):
     controls = {"a": ("A", range(-9, 21)), "b": ("B", range(10))}
-    slider = sliders.Slider(lambda a=17, b=3: None, plt.figure(), controls)
+    slider = Slider(lambda a=17, b=3: None, plt.figure(), controls)
     noise = Image.fromarray(np.random.default_rng(0).integers(0, 256, (side, side), dtype=np.uint8))
     slider.draw = lambda position: noise
     made = slider.frames()
@@ -160,8 +161,8 @@ def test_small_frames_keep_every_value_and_large_ones_the_ends_the_start_and_zer
 def test_a_figure_is_anything_that_matplotlib_or_seaborn_gives():
     fig, axes = plt.subplots(2, 2)
     grid = sns.relplot(x=[1, 2], y=[1, 2], height=1)
-    assert {figures.figure_of(thing) for thing in (fig, axes, axes[0, 0])} == {fig}
-    assert figures.figure_of(grid) is grid.figure
+    assert {pictures.figure_of(thing) for thing in (fig, axes, axes[0, 0])} == {fig}
+    assert pictures.figure_of(grid) is grid.figure
     with pytest.raises(ValueError, match="plt.subplots"):
         views.figure("a", "A.", (fig, grid))
     with pytest.raises(ValueError, match="not DataFrame"):
@@ -169,7 +170,7 @@ def test_a_figure_is_anything_that_matplotlib_or_seaborn_gives():
 
 
 def centre(ax):
-    image = figures.rendered(ax.figure, 50)
+    image = pictures.rendered(ax.figure, 50)
     return image.getpixel((image.width // 2, image.height // 2))
 
 
@@ -183,7 +184,7 @@ def test_real_names_neither_overlap_nor_shrink_to_specks(orl):
     names = [f"Wolfeschlegel Steinhausen {i}" for i in range(38)] + ["欧阳娜娜和她的朋友", "A"]
     sheet, matrix = views.gallery(orl.images[::10], names), views.confusion(names, names[::-1])
     for ax in sheet, matrix:
-        figures.rendered(ax.figure, 110)
+        pictures.rendered(ax.figure, 110)
     for labels in sheet.texts, matrix.get_xticklabels(), matrix.get_yticklabels():
         boxes = [label.get_window_extent().padded(-1) for label in labels]
         assert len({label.get_text() for label in labels}) == 40
@@ -207,10 +208,10 @@ def test_the_confusion_matrix_has_a_row_for_each_true_person():
 
 
 def test_names_stay_text():
-    assert [text.unmarked(views.plain(name)) for name in NASTY] == NASTY
+    assert [outputs.unmarked(views.plain(name)) for name in NASTY] == NASTY
     ax = sns.scatterplot(x=range(5), y=range(5), hue=views.literal(NASTY))
     for drawn in ax, views.gallery(np.zeros((5, 4, 4)), NASTY), views.confusion(NASTY, NASTY):
-        figures.rendered(drawn.figure, 50)  # as maths, one of them would raise
+        pictures.rendered(drawn.figure, 50)  # as maths, one of them would raise
     assert len(ax.get_legend().get_texts()) == 5
 
 

@@ -1,12 +1,12 @@
 """When the data cannot support a cell, say so in one line and let Run All go on."""
 
 import ast
-import os
 from functools import cache
 from typing import Any
 
 from IPython import get_ipython
-from IPython.display import display
+
+from .display.outputs import REPORT, mode, publish
 
 
 class Unsupported(ValueError):
@@ -46,7 +46,7 @@ class Skipper(ast.NodeTransformer):
 
     def say(self) -> None:
         about = {"kind": "unsupported", "text": self.reason}
-        display({"text/plain": self.reason, "application/vnd.facelab+json": about}, raw=True)
+        publish({"text/plain": self.reason, REPORT: about})
 
     def forgive(self, result: Any) -> None:
         if isinstance(result.error_in_exec, Unsupported):
@@ -60,6 +60,6 @@ class Skipper(ast.NodeTransformer):
         if used & self.missing - self.shell.user_ns.keys():
             self.missing |= made
             cell.body = []
-            if os.environ.get("FACELAB_MODE") == "report":  # which drops that section's prose too
+            if mode() == "report":  # which drops that section's prose too
                 self.say()
         return cell

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from ..data.faces import natural
+from ..display.outputs import in_language
 from .style import literal, palette
-from .text import in_language
 
 NAMES = {"k": "Components K", "n_train": "Training images per person"}
 

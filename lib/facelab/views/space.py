@@ -6,9 +6,9 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 
-from .figures import rendered, show, still_dpi
+from ..display.outputs import in_language
+from ..display.pictures import rendered, show, still_dpi
 from .style import PALETTE, WIDTH, literal
-from .text import in_language
 
 SHAPES = [("circle", "o"), ("square", "s"), ("diamond", "D")]  # in plotly, and in matplotlib
 

@@ -7,7 +7,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.rcsetup import cycler
 
-from .fonts import use_fonts
+from ..display.fonts import use_fonts
 
 WIDTH = 7.0  # inches: the width of the report's text
 # Okabe and Ito's colours, which colour-blind readers can tell apart, with a wine for their yellow.

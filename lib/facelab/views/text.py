@@ -1,31 +1,12 @@
-"""Sentences that the run computes, and the way every output leaves the kernel."""
+"""Sentences that the run computes."""
 
-import html
-import os
 import re
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from IPython.display import display
 
-from .. import settings
-from ..phrases import phrase
-
-REPORT = "application/vnd.facelab+json"
-
-
-def mode() -> str:
-    """ "live" in JupyterLab, "still" for saved notebooks and tests, "report" in a build."""
-    return os.environ.get("FACELAB_MODE") or "live"
-
-
-def in_language(english: str) -> str:
-    return phrase(english, settings.read().language)
-
-
-def publish(bundle: dict[str, Any]) -> None:
-    display(bundle, raw=True)
+from ..display.outputs import publish
 
 
 def say(markdown: str) -> None:
@@ -38,12 +19,6 @@ def plain(text: Any) -> str:
     special = r"""[\\`*_{}\[\]<>#|$&~^@"']|(?<=-)-|(?<=\.)\.|:(?=\S)|^[-+=](?= )"""
     escaped = re.sub(special, lambda match: f"&#{ord(match[0])};", " ".join(str(text).split()))
     return escaped.replace("&#36;", "<span>&#36;</span>")  # or MathJax would pair the dollars
-
-
-def unmarked(markdown: str) -> str:
-    """Roughly the words of a caption, for alt text."""
-    words = re.sub(r"\]\([^)]*\)|</?span>|[\[*$`\\]", "", markdown)
-    return html.unescape(" ".join(words.split()))
 
 
 def listed(items: Iterable[Any], most: int = 8) -> str:

@@ -10,7 +10,7 @@ from matplotlib.category import UnitData
 from matplotlib.figure import Figure
 from PIL import Image
 
-from .figures import tidy
+from .pictures import tidy
 
 
 def contents(figure: Figure) -> list[Any]:

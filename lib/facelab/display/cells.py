@@ -1,15 +1,12 @@
-"""A DataFrame as Markdown, CSV and LaTeX, with every label kept as text."""
+"""A DataFrame as cells of text, CSV and LaTeX, with every label kept as text."""
 
 import csv
-import html
 import math
 import re
 from typing import Any
 
 import pandas as pd
 from pandas.api.types import is_float
-
-from .text import REPORT, in_language, mode, plain, publish, say
 
 LATEX = {
     **{char: "\\" + char for char in "&%$#_{}"},
@@ -74,18 +71,3 @@ def to_latex(frame: pd.DataFrame, digits: int | None = None) -> str:
     head, *body = (" & ".join(cell.translate(escapes) for cell in row) + r" \\" for row in rows)
     lines = [rf"\begin{{tabular}}{{{sides}}}", r"\toprule", head, r"\midrule", *body]
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
-
-
-def table(name: str, caption: str, frame: Any, digits: int | None = None, data: Any = None) -> None:
-    """Show a captioned table. The report saves it as CSV, or saves `data` if that is given."""
-    (head, *body), numeric = cells(frame, digits)
-    lines = [map(plain, head), ["--:" if right else ":--" for right in numeric]]
-    lines += [map(plain, row) for row in body]
-    markdown = "\n".join("| " + " | ".join(line) + " |" for line in lines)
-    caption = " ".join(caption.split())
-    if mode() != "report":
-        anchor = f'<a id="tbl-{html.escape(name)}"></a>'
-        return say(f"{anchor}**{in_language('Table')}.** {caption}\n\n{markdown}")
-    files = {"csv": to_csv(frame if data is None else data), "latex": to_latex(frame, digits)}
-    about = {"kind": "table", "name": name, "caption": caption, "markdown": markdown}
-    publish({REPORT: about | files})

@@ -18,8 +18,8 @@ import numpy as np
 from PIL import Image
 
 from .blitter import Blitter
-from .figures import SCREEN, encoded, figure_of, rendered, show, still_dpi
-from .text import mode
+from .outputs import mode
+from .pictures import SCREEN, encoded, figure_of, rendered, show, still_dpi
 
 MOST_BYTES, MOST_FRAMES = 1_200_000, 400  # of one slider, in the HTML report
 WIDGET = "application/vnd.jupyter.widget-view+json"
@@ -149,16 +149,7 @@ class Slider:
         box.add_class("facelab-slider")
         return [box, *box.children]
 
-
-def slider(name: str, caption: str, figure: Any = None, /, **controls: tuple[str, Any]) -> Callable:
-    """Decorate a function that draws. Each control is argument=(label, values).
-
-    What is on `figure` stands still, and the function adds what moves. With no `figure`, the
-    function makes a new one each time, which is slower.
-    """
-
-    def decorate(function: Callable) -> Callable:
-        self = Slider(function, figure, controls)
+    def show(self, name: str, caption: str) -> None:
         setting = zip(self.labels, self.values, self.start)
         at = ", ".join(f"{label} = {written(values[i])}" for label, values, i in setting)
         live = []
@@ -171,6 +162,3 @@ def slider(name: str, caption: str, figure: Any = None, /, **controls: tuple[str
         frames = self.frames() if mode() == "report" else {}
         show(name, caption, self.draw(self.start, still_dpi()), live, at=at, **frames)
         print(end="" if live else self.printed.getvalue())
-        return function
-
-    return decorate

@@ -1,4 +1,4 @@
-"""Show a figure with its caption, in the form that JupyterLab or the report needs."""
+"""A matplotlib figure as pixels, in the form that JupyterLab or the report needs."""
 
 import html
 from base64 import b64encode
@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.figure import Figure, SubplotParams
 from PIL import Image
 
-from .text import REPORT, in_language, mode, publish, say, unmarked
+from .outputs import REPORT, in_language, mode, publish, unmarked
 
 SCREEN, PRINT = 110, 200  # dots per inch
 
@@ -62,17 +62,9 @@ def show(name: str, caption: str, still: Image.Image, live: Any = (), **report: 
     if mode() == "report":
         about = {"kind": "figure", "name": name, "caption": caption, "alt": alt}
         return publish({REPORT: about | {"png": png, "width": still.width / dpi} | report})
-    say(f'<a id="fig-{html.escape(name)}"></a>')  # first, so that a link lands above the picture
+    # The anchor is first, so that a link lands above the picture.
+    publish({"text/markdown": f'<a id="fig-{html.escape(name)}"></a>'})
     for output in mode() == "live" and live or [{"text/plain": alt, "image/png": png}]:
         publish(output)
     at = in_language("Shown at {}.").format(report["at"]) if "at" in report and not live else ""
-    say(f"**{in_language('Figure')}.** {caption} {at}")
-
-
-def figure(name: str, caption: str, figure: Any) -> None:
-    """Show a matplotlib Figure or Axes, or a seaborn grid, as a numbered figure."""
-    figure = figure_of(figure)
-    if len(figure.get_children()) == 1:  # its background
-        plt.close(figure)
-        raise ValueError("The figure is empty. Leave out plt.show(): views.figure shows it.")
-    show(name, caption, rendered(figure, still_dpi()))
+    publish({"text/markdown": f"**{in_language('Figure')}.** {caption} {at}".strip()})

@@ -1,0 +1,1 @@
+"""How what the views draw reaches JupyterLab, a saved notebook or the report."""
