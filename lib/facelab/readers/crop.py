@@ -41,15 +41,24 @@ def _agreeing(hits: np.ndarray) -> np.ndarray:
     return hits[agree[agree.sum(axis=1).argmax()]] if len(hits) else hits
 
 
+def _closer(grey: np.ndarray, hits: np.ndarray, mirror: bool = False) -> np.ndarray:
+    """The hits of a thorough search around these, perhaps in a mirror."""
+    *centre, side = hits.mean(axis=0)
+    top, left = (max(0, round(at - side)) for at in centre)
+    near = grey[top : top + round(2 * side), left : left + round(2 * side)]
+    hits = _agreeing(_hits(near[:, :: -1 if mirror else 1].copy(), 0.65 * side, 1.5 * side))
+    hits[:, 1] = near.shape[1] - hits[:, 1] if mirror else hits[:, 1]
+    return hits + [top, left, 0]
+
+
 def _face(grey: np.ndarray) -> np.ndarray:
     """Glance over the picture, and look closely where that finds most; failing that, everywhere."""
-    if len(glance := _agreeing(_hits(grey, WINDOW, SEARCH_SIDE, stride=2))):
-        *centre, side = glance.mean(axis=0)
-        top, left = (max(0, round(at - side)) for at in centre)
-        near = grey[top : top + round(2 * side), left : left + round(2 * side)]
-        if len(hits := _agreeing(_hits(near, 0.65 * side, 1.5 * side))) >= 2 * FEWEST_HITS:
-            return hits + [top, left, 0]
-    return _agreeing(_hits(grey, WINDOW, SEARCH_SIDE))
+    glance = _agreeing(_hits(grey, WINDOW, SEARCH_SIDE, stride=2))
+    if len(glance) and len(hits := _closer(grey, glance)) >= 2 * FEWEST_HITS:
+        return hits
+    hits = _agreeing(_hits(grey, WINDOW, SEARCH_SIDE))
+    doubtful = 1 < len(hits) < FEWEST_HITS  # the detector is not symmetric: a mirror may settle it
+    return _closer(grey, hits, mirror=True) if doubtful else hits
 
 
 def cropped(grey: np.ndarray, shape: tuple[int, int], name: str) -> np.ndarray:
@@ -57,9 +66,13 @@ def cropped(grey: np.ndarray, shape: tuple[int, int], name: str) -> np.ndarray:
     from skimage.exposure import equalize_hist
 
     scale = min(grey.shape) / SEARCH_SIDE
-    size = round(grey.shape[1] / scale), round(grey.shape[0] / scale)
-    way = Image.Resampling.BOX if scale > 2 else Image.Resampling.BILINEAR
-    hits = _face(np.array(Image.fromarray(grey.astype(np.float32)).resize(size, way)))
+    size = round(grey.shape[0] / scale), round(grey.shape[1] / scale)
+    image = Image.fromarray(grey.astype(np.float32))
+    hits = _face(
+        np.array(image.resize(size[::-1], Image.Resampling.BOX))
+        if scale > 2
+        else resize(grey, size)
+    )
     if len(hits) < FEWEST_HITS:
         raise NoFace(f"{name} shows no face that can be found: use a closer, frontal picture.")
     # The mean of the hits that agree frames a face far more steadily than any one of them.
