@@ -55,7 +55,7 @@ HABITS = {
     "adds": lambda ax, line, phase: (ax.plot([0, phase]), ax.set_title(f"At {phase}")),
     "changes a line": lambda ax, line, phase: line.set_ydata([phase, 0]),
     "changes a limit": lambda ax, line, phase: ax.set_ylim(-1, phase + 1),
-    "changes a label": lambda ax, line, phase: ax.set_xlabel(f"At {phase}"),
+    "changes a label": lambda ax, line, phase: ax.set_xlabel(f"At {phase}. " * 5),
     "clears": lambda ax, line, phase: (ax.clear(), ax.bar(["a", "b"], [1, phase])),
     "calls pyplot": lambda ax, line, phase: (plt.axvline(phase / 9), plt.title(f"At {phase}")),
     "overflows": lambda ax, line, phase: ax.plot([0, phase * (9 - phase)]),
