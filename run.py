@@ -106,9 +106,11 @@ def start(command: str, arguments: list) -> int:
         arguments = [command, *arguments]
     elif command == "test":
         os.chdir(ROOT)
+    elif arguments and os.path.isdir(arguments[0]):
+        os.chdir(arguments.pop(0))  # JupyterLab's terminals start where it did
     elif not any(map(os.path.exists, arguments)) and not any(Path().glob("*.ipynb")):
         os.chdir(ROOT / "notebooks")
-    # So that `facelab` and `pip` are ours in JupyterLab's terminals and cells.
+    # So that `facelab` and `pip` are ours in JupyterLab's cells and consoles.
     os.environ["PATH"] = os.pathsep.join([str(PYTHON.parent), *os.get_exec_path()])
     # With -P, a student's own random.py is not taken for Python's.
     return hand_over([str(PYTHON), "-P", "-m", MODULES[command], *arguments])

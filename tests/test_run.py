@@ -85,7 +85,7 @@ def test_the_range_is_that_of_the_package(run):
     [
         (["report", "--data", "a b.zip"], ".", ["facelab", "report", "--data", "a b.zip"]),
         (["lab", "--no-browser"], "我的 实验/notebooks", ["jupyterlab", "--no-browser"]),
-        (["lab", "我的 实验"], ".", ["jupyterlab", "我的 实验"]),
+        (["lab", "我的 实验"], "我的 实验", ["jupyterlab"]),
         (["test", "-k", "pca"], "我的 实验", ["pytest", "-k", "pca"]),
     ],
 )
