@@ -6,7 +6,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from helpers import code, facelab, prose, write
+from helpers import code, facelab, prose, texts, write
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -204,7 +204,22 @@ def test_a_changed_cell_gets_the_new_stock_cell_that_others_need(corrected):
     new = [code("import os, re", id="a"), code("re", id="b")]
     result, said = corrected(old, [code("import os, sys", id="a"), old[1]], new)
     assert result == ["import os, re", "import os, sys", "re"]
-    assert "a.ipynb, cell 2 (import os, sys) now has the new stock cell above" in said
+    assert "a.ipynb, cell 2 (import os, sys) is" in said and "new stock cell above it" in said
+
+
+def test_a_broken_cell_neither_stops_the_rest_nor_hides_its_new_version(ship, tmp_path):
+    ship(code("old = 1", id="a"), code("def f(): return old\nf()", id="b"), code("f()", id="c"))
+    init(folder := tmp_path / "copy")
+    mine = "def f(): return old + 1\nf()"
+    edit(folder / "a.ipynb", lambda cells: cells[1].update(source=mine))
+    ship(code("new = 6", id="a"), code("def f(): return new", id="b"), code("f() * 7001", id="c"))
+    update(folder)
+    assert sources(folder / "a.ipynb") == ["new = 6", mine, "def f(): return new", "f() * 7001"]
+    built = facelab(folder, "report")
+    assert built.returncode == 0 and "42006" in texts(folder / "build")[1]
+    assert (
+        "cell 2 (def f(): return old + 1): its NameError is printed" in built.stdout + built.stderr
+    )
 
 
 @pytest.mark.parametrize(
@@ -280,6 +295,17 @@ def test_an_untouched_copy_of_0_1_0_becomes_the_stock(released, sheet):
         notebook = read(released / name.replace(CHAPTERS[2], "mine.ipynb"))
         assert [*map(digest, notebook.cells)] == [*map(digest, stock(name, sheet).cells)]
         assert not outdated(notebook)
+
+
+def test_an_edited_cell_of_0_1_0_cannot_stop_its_notebook(released):
+    def change(cells):
+        next(c for c in cells if c.source.startswith("def busiest")).source += "\n# mine"
+
+    edit(path := released / CHAPTERS[2], change)
+    update(released)
+    tagged = [cell.source for cell in read(path).cells if "raises-exception" in tags(cell)]
+    assert len(tagged) == 1 and tagged[0].endswith("# mine")
+    assert [s for s in sources(path) if s not in tagged] == sources(SHIPPED / CHAPTERS[2])
 
 
 def test_an_answered_sheet_of_0_1_0_keeps_its_answers(released):

@@ -75,18 +75,19 @@ def merged(copy: Copy, fresh: NotebookNode) -> tuple[list[NotebookNode], list[st
     same = {id for id in mine if id in new and digest(mine[id]) == digest(new[id])}
     kept = {id: c for id, c in mine.items() if id not in same and digest(c) != copy.was.get(id)}
     needed = {name for id in new if id not in kept for name in names(new[id])[1]}
-    cells, notes = [], {id: removed(cell) for id, cell in kept.items()}
+    blank = {id for id in new if "answer" in tags(new[id])}
+    notes = {id: removed(cell) for id, cell in kept.items()}
+    broken, cells, twins = {id for id in kept if notes[id]}, [], {}
     for id in arranged(mine, new, copy.was, kept):
         if id in kept and copy.form["sheet"] and "solution" in tags(kept[id]):  # as 0.1.0 had it
             kept[id].metadata.tags = sorted(tags(kept[id]) - {"solution"} | {"answer"})
         if id in kept and id in copy.was and id not in new:
             notes[id].append("is your version of a cell that has been retired")
-        elif id in kept and id in new and digest(new[id]) != copy.was.get(id):
+        elif id in kept and id in new and digest(new[id]) != copy.was.get(id) and id not in blank:
+            twins[id] = NotebookNode(new[id], id=generate_corpus_id())
+            notes[id].append("is your version of a stock cell that has changed")
             if (names(new[id])[0] - names(kept[id])[0]) & needed:
-                cells.append(NotebookNode(new[id], id=generate_corpus_id()))
-                notes[id].append("now has the new stock cell above it, as other cells need that")
-            elif new[id].source != new[id].metadata.get("facelab", {}).get("placeholder"):
-                notes[id].append("is your version of a stock cell that has changed")
+                cells.append(twins[id])
         cells.append(mine[id] if id in kept or id in same else new[id])
     before = [lacking([*version.values()]) for version in (mine, new)]
     for id, missing in lacking(cells).items():
@@ -94,6 +95,18 @@ def merged(copy: Copy, fresh: NotebookNode) -> tuple[list[NotebookNode], list[st
         if known and (missing := missing.difference(*known)):
             line = f"uses {', '.join(sorted(missing))}, which no cell above it now defines"
             notes.setdefault(id, []).append(line)
+            broken |= {id} & kept.keys()
+    if "stock" not in copy.notebook.metadata.get("facelab", {}):  # 0.1.0's names meant other things
+        broken |= {id for id in kept if notes[id] and kept[id].cell_type == "code"}
+    for id in broken:
+        kept[id].metadata.tags = sorted(tags(kept[id]) | {"raises-exception"})
+        notes[id].append("is tagged raises-exception, so an error in it stops nothing")
+        if id in twins:
+            cells = [cell for cell in cells if cell is not twins[id]]
+            cells.insert(cells.index(kept[id]) + 1, twins[id])
+    for id in (id for id in twins if twins[id] in cells):
+        side = "below it, which later cells follow" if id in broken else "above it"
+        notes[id].append(f"has the new stock cell {side}")
     places = {cell.id: where(copy.path, i, cell) for i, cell in enumerate(cells)}
     return cells, [f"  {at} {'; '.join(notes[id])}." for id, at in places.items() if notes.get(id)]
 

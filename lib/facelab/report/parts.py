@@ -141,7 +141,9 @@ def results(cell: NotebookNode, name: str, files: Files) -> Iterator[Part]:
         if kind == "stream":
             yield (warned if stream == "stderr" else printed)("".join(o.text for o in outputs))
         elif kind == "error":
-            yield from (printed(f"{output.ename}: {output.evalue}") for output in outputs)
+            for output in outputs:
+                yield printed(f"{output.ename}: {output.evalue}")
+                yield {"kind": "note", "text": f"its {output.ename} is printed in the report"}
         else:
             yield from (displayed(output, name, files) for output in outputs)
 
