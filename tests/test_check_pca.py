@@ -43,6 +43,7 @@ def test_a_right_function_is_truthy(function):
         (lambda X, k: axes(centred(X))[:k].T, "swapped"),
         (lambda X, k: rising(np.cov(X.T)).T[::-1][:k], "swapped"),
         (lambda X, k: axes(centred(X))[:k][::-1], "wrong order"),
+        (lambda X, k: np.linalg.eig(np.cov(X.T))[1].T[:k], "wrong order"),
         (lambda X, k: rising(np.cov(X.T))[:k], "smallest"),
         (gram, "not mapped back"),
         (lambda X, k: gram(X, k) @ centred(X), "not unit length"),

@@ -86,10 +86,13 @@ def transposed(rank: int, d: int) -> list[tuple[slice, slice]]:
 def check_pca(function: Callable[[np.ndarray, int], Any]) -> Verdict:
     """Try function(X, k), which should return the (k, d) leading components. Signs are ignored."""
     rng = np.random.default_rng(0)
-    faults = []
+    faults, samples = [], []
     for n, d in (12, 30), (40, 8):  # fewer samples than columns, and more
         X = rng.normal(size=(n, d)) @ rng.normal(size=(d, d)) * rng.uniform(1, 4, d)
-        X += rng.uniform(20, 60, d)
+        samples.append(X + rng.uniform(20, 60, d))
+    # eig sorts most eigenvalues by luck, but not those of uncorrelated columns.
+    samples.append(axes((X - X.mean(axis=0)).T).T * [9, 30, 20, 1, 5, 14, 2, 3])
+    for X in samples:
         with np.errstate(all="ignore"):
             try:
                 U = function(X.copy(), K)
@@ -98,5 +101,6 @@ def check_pca(function: Callable[[np.ndarray, int], Any]) -> Verdict:
                 faults.append(diagnose(np.real(U).astype(float), X))
             except Exception as error:
                 faults.append(f"On X of shape {X.shape} it failed with {error!r}.")
-    faults = sorted(filter(None, faults), key=UNKNOWN.__eq__)
+    # The last case tells mistakes apart poorly, so it speaks only if the others find nothing.
+    faults = sorted(filter(None, faults[:2] if any(faults[:2]) else faults), key=UNKNOWN.__eq__)
     return Verdict(not faults, faults[0] if faults else "Correct.")
