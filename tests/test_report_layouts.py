@@ -1,6 +1,8 @@
 """Layouts, Chinese, references, and a student's answers."""
 
 import re
+import shutil
+import subprocess
 
 import pytest
 from helpers import code, prose, typeset, word_text, word_xml
@@ -117,3 +119,57 @@ def test_answers_print_and_empty_places_are_listed(tmp_path, words, function, pr
     assert [p["text"] for p in parts if p["kind"] != "macros" and p["text"]] == printed
     assert "skip-execution" not in tags(notebooks[tmp_path / "a.ipynb"].cells[3])
     assert unfinished(notebooks) == [f"Still empty in a.ipynb: {empty}"]
+
+
+@pytest.mark.parametrize(("added", "answered"), [("Mine.", True), (" ", False), (None, False)])
+def test_an_answer_in_a_new_cell_under_its_place_counts(tmp_path, added, answered):
+    cells = [prose("Why?", "exercise"), place(prose, "*Your answer:*", ""), prose("Stock")]
+    about = {"stock": [f"{cell.id} digest" for cell in cells]}
+    cells[2:2] = [prose(added)] if added else []
+    notebooks = {tmp_path / "a.ipynb": new_notebook(cells=cells, metadata={"facelab": about})}
+    select(notebooks, solutions=False)
+    assert ("remove-cell" not in tags(notebooks[tmp_path / "a.ipynb"].cells[0])) == answered
+    assert (unfinished(notebooks) == []) == answered
+
+
+def on_paper(path):
+    """The left, top and right of each word on the first page, in points."""
+    if not shutil.which("pdftotext"):
+        pytest.skip("Poppler is not installed.")
+    boxes = subprocess.check_output(["pdftotext", "-l", "1", "-bbox", path, "-"], encoding="utf-8")
+    found = re.findall(r'xMin="(.*?)" yMin="(.*?)" xMax="(.*?)".*>(.*?)</word>', boxes)
+    return {word: [*map(float, box)] for *box, word in found}
+
+
+def test_what_is_centred_stays_centred_and_on_a_line_of_its_own(tmp_path):
+    ways = "<center>one</center>", "<div align=center>two</div>", '<p align="center">three</p>'
+    ways += '<p style="text-align: center">four</p>', "<div>five</div>", "<p>six</p>"
+    typeset(tmp_path, prose("# <center>Mine</center>\n\n" + "\n\n".join(ways)))
+    words = on_paper(tmp_path / "report.pdf")
+    for left, _, right in map(words.get, ["Mine", "one", "two", "three", "four"]):
+        assert (left + right) / 2 == pytest.approx(595.3 / 2, abs=1)
+    assert words["five"][0] == words["six"][0] < 60 and words["five"][1] < words["six"][1]
+    assert word_xml(tmp_path).count('"Centred"') == 4
+
+
+def test_cells_stay_in_their_columns_beside_a_span(tmp_path):
+    rows = "<th rowspan=2>Set</th><th>Left</th><th>b</th>", "<th>One</th><th>Longest</th>"
+    typeset(tmp_path, prose("<table><tr>" + "</tr><tr>".join(rows) + "</tr></table>"))
+    words = on_paper(tmp_path / "report.pdf")
+    assert words["Set"][0] < words["Left"][0] == words["One"][0]
+    widths = [*map(int, re.findall(r'<w:gridCol w:w="(\d+)"', word_xml(tmp_path)))]
+    assert max(widths) == widths[2]
+
+
+def test_a_chain_of_calls_stays_in_its_column(tmp_path):
+    typeset(tmp_path, code("results" + ".groupby('k').mean()" * 6, outputs=[]), layout="two-column")
+    words = on_paper(tmp_path / "report.pdf")
+    assert max(right for word, (_, _, right) in words.items() if "groupby" in word) < 595.3 / 2
+
+
+def test_in_word_a_wide_table_spans_and_a_short_one_stays_whole(tmp_path):
+    row = "|" + "123456.789|" * 6 + "\n"
+    typeset(tmp_path, prose(row + "|--" * 6 + "|\n" + row * 2), layout="two-column")
+    table, after = word_xml(tmp_path).split("</w:tbl>")
+    assert re.findall(r'w:num="(\d)"', after) == ["1", "2"]
+    assert ["keepNext" in row for row in table.split("<w:tr>")[1:]] == [True, True, False]

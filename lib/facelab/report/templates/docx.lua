@@ -27,6 +27,14 @@ local function braces(xml, tag, brace, position)
   return xml:gsub("<" .. tag .. ">", "\1"):gsub("</" .. tag .. ">", "\2"):gsub("%b\1\2", mend)
 end
 
+-- A short table stays on one page: each row but the last is kept with the next.
+local function unbroken(grid)
+  local rows, last = grid:match("^(.*)(<w:tr>.*)$")
+  if rows and select(2, rows:gsub("<w:tr>", "")) < 20 then
+    return rows:gsub('<w:pStyle w:val="Compact" />', "%0<w:keepNext/>") .. last
+  end
+end
+
 function M.mend(written, columns)
   local ours, levels = pandoc.system.read_file("word.xml"), ""
   for level = 1, 3 do
@@ -62,13 +70,14 @@ function M.mend(written, columns)
           :gsub("<w:tcPr />", '<w:tcPr><w:vAlign w:val="center"/></w:tcPr>')
           -- LibreOffice fails on a lone bracket or bar, unless it is text.
           :gsub(
-            '<m:r><m:rPr><m:sty m:val="p" /></m:rPr><m:t>([|*()%[%]{}])</m:t>',
+            '<m:r><m:rPr><m:sty m:val="p" /></m:rPr><m:t>([|*()%[%]])</m:t>',
             "<m:r><m:rPr><m:nor/></m:rPr><m:t>%1</m:t>"
           )
           :gsub(
             '<m:e><m:r><m:rPr><m:sty m:val="p" /></m:rPr>(<m:t>[^<%w]+</m:t></m:r></m:e>)',
             "<m:e><m:r><m:rPr><m:nor/></m:rPr>%1"
           )
+          :gsub("<w:tbl>.-</w:tbl>", unbroken)
           :gsub("</w:tbl>", '%0<w:p><w:pPr><w:spacing w:line="100" w:lineRule="exact"/></w:pPr></w:p>') -- or two would merge
           :gsub("<wp:inline>", '<wp:inline distL="0" distR="0">')
           :gsub("<w:tblW [^>]*>", '%0<w:jc w:val="center"/>')

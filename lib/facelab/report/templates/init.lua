@@ -16,23 +16,31 @@ function caption_label(div)
   return phrase(div.attributes.kind) .. " " .. div.attributes.number .. (about.language == "zh" and "" or ".")
 end
 
+local function length(text) return utf8.len(text) + 0.3 * select(2, text:gsub("%u", "")) end -- capitals are wide
+
 -- A table's least width and its unwrapped width in ems, near enough, then both for each column.
 function table_widths(grid)
   local rows, least, most, need, want = grid.head.rows:clone(), {}, {}, 0, 0
   for _, body in ipairs(grid.bodies) do
     rows:extend(body.body)
   end
+  local used, covered = {}, {} -- for each row, the cells taken so far, and the last column that they reach
   for column in ipairs(grid.colspecs) do
     local word_length, text_length = 1, 1
-    for _, row in ipairs(rows) do
-      local text = pandoc.utils.stringify(row.cells[column] and row.cells[column].contents:walk {
+    for i, row in ipairs(rows) do
+      local cell = (covered[i] or 0) < column and row.cells[(used[i] or 0) + 1]
+      for below = i, cell and i + cell.row_span - 1 or 0 do
+        covered[below] = column + cell.col_span - 1
+      end
+      used[i] = (used[i] or 0) + (cell and 1 or 0)
+      local text = pandoc.utils.stringify(cell and cell.contents:walk {
         Image = function(image) return pandoc.Str(("x"):rep(math.ceil(13 * (image.attributes.inches or 1)))) end,
       } or "")
-      text = text:gsub("[%%MW]", "%0x"):gsub("\\%a+", "x"):gsub("\\?x{\u{E000}.-}", ""):gsub("[\227-\233\239]..", "x ") -- Chinese is wide, and breaks anywhere
+      text = text:gsub("\\%a+", "x"):gsub("[%%MW]", "%0x"):gsub("\\?x{\u{E000}.-}", ""):gsub("[\227-\233\239]..", "x ") -- Chinese is wide, and breaks anywhere
       for word in text:gmatch("[^ ]+") do
-        word_length = math.max(word_length, math.min(utf8.len(word), 40))
+        word_length = math.max(word_length, math.min(length(word), 40))
       end
-      text_length = math.max(text_length, utf8.len(text))
+      text_length = math.max(text_length, length(text))
     end
     least[column], most[column] = 0.56 * word_length + 1.1, 0.56 * text_length + 1.1
     need, want = need + least[column], want + most[column]

@@ -6,7 +6,7 @@
 #let (paper-height, margin, gutter) = (297mm, 20mm, 6mm)
 #let (text-height, text-width) = (paper-height - 2 * margin, 210mm - 2 * margin)
 #let column-width = if two { (text-width - gutter) / 2 } else { text-width }
-// Chinese has no bold here, so its sans stands in, as is usual. Its quotation marks are wide.
+// Chinese has no bold or italic here, so its sans stands in, as is usual. Its quotation marks are wide.
 #let fonts(chinese) = (
   if zh { (name: "New Computer Modern", covers: "latin-in-cjk") } else { "New Computer Modern" },
   ..if zh { (chinese,) }, "Libertinus Serif", "STIX Two Math", chinese,
@@ -16,6 +16,7 @@
 #let horizontalrule = line(length: 100%, stroke: 0.5pt + rule)
 #let solution = block.with(width: 100%, inset: (left: 9pt, y: 2pt), stroke: (left: 1.5pt + rgb("#7fb69a")))
 #let absent = block
+#let centred(body) = block(width: 100%, align(center, body))
 #let colophon(body) = block(above: 1.2em, text(0.85em, soft, body))
 #let numeral(digits) = text(ink, digits) + sym.space.en
 #let boxed(body) = context box(stroke: 0.5pt, inset: (x: 0.3em), outset: (y: 0.3em), math.equation(body))
@@ -105,6 +106,7 @@
   set enum(indent: 0.8em)
   show link: set text(ink)
   show strong: set text(font: fonts("Noto Sans SC"))
+  show emph: set text(font: fonts("Noto Sans SC"))
   show math.equation: set text(font: ("New Computer Modern Math", "STIX Two Math", "Noto Serif SC"))
   show quote.where(block: true): set block(spacing: 1em)
   show quote.where(block: true): it => block(inset: (left: 9pt, y: 2pt), stroke: (left: 1.5pt + rule), it.body)
@@ -127,6 +129,7 @@
   show raw.where(block: true): it => {
     set text(if two { 6.3pt } else { 7.3pt }) // over 100 characters across the page
     set par(justify: false, leading: 0.52em)
+    show regex("[.,(]"): mark => mark + box() // a chain of calls has no space to break at
     let look = if it.lang == "printed" {
       (inset: (x: 6pt, y: 2pt), stroke: (left: 1pt + rule))
     } else {

@@ -135,7 +135,25 @@ local function span(element)
   )
 end
 
+-- A div's paragraphs, in the middle if it asks for that. Each ends its line, as in a browser.
+local function lines(div)
+  local centred = div.attributes.align == "center" or (div.attributes.style or ""):find("text%-align%s*:%s*center")
+  return div.content:map(function(block)
+    if block.t ~= "Para" and block.t ~= "Plain" then return block end
+    return centred and pandoc.Div(pandoc.Para(block.content), { class = "centred" }) or pandoc.Para(block.content)
+  end)
+end
+
 function M.html(text)
+  text = text
+    :gsub("(<h%d>)<center>(.-)</center>", "%1%2")
+    :gsub("<(/?)center>", '<%1div align="center">')
+    :gsub("<p( [^>]-align[^>]*)>(.-)</p>", "<div%1>%2</div>") -- pandoc keeps no attribute of a <p>
+    :gsub("<table.-</table>", function(grid) -- nor a span from what it takes for a head into the body
+      if not grid:find("<thead") and (grid:match("<tr.-</tr>") or ""):find("rowspan") then
+        return (grid:gsub("<th([ >].-)</th>", "<td%1</td>"))
+      end
+    end)
   text = text:gsub("<font[^>]-color=[\"']?([#%w]+)[^>]*>(.-)</font>", '<span style="color:%1">%2</span>'):gsub(
     "<(%w+)( [^>]-style=[\"'][^>]-color[^>]*)>(.-)</%1>",
     function(tag, style, inside) -- only a span or a div keeps its style
@@ -157,16 +175,15 @@ function M.html(text)
         return block
       end
       local anchor = div.identifier ~= "" and pandoc.Para { pandoc.Span({}, { id = div.identifier }) } or {}
-      return pandoc.Blocks(anchor)
-        .. (
-          (div.attributes.style or ""):find("color") and div.content:walk { Para = inked, Plain = inked } or div.content
-        )
+      if (div.attributes.style or ""):find("color") then div = div:walk { Para = inked, Plain = inked } end
+      return pandoc.Blocks(anchor) .. lines(div)
     end,
     Figure = function(figure) return figure.content .. figure.caption.long end,
     Link = function(link) return pandoc.Link(link.content, link.target, "", { from = M.part.notebook }) end,
     Table = function(grid)
       if #grid.colspecs < 2 and #grid.head.rows > 0 and pandoc.utils.stringify(grid) == "" then return {} end
       grid = grid:walk {
+        Div = function(inner) return inner.classes[1] == "centred" and pandoc.Plain(inner.content[1].content) or nil end,
         Span = function(inner)
           return inner.classes[1] == "equation" and pandoc.Math("InlineMath", inner.content[1].text) or nil
         end,

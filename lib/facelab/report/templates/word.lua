@@ -135,12 +135,17 @@ local function title_block(meta)
   return TWO and blocks .. { section_end(1) } or blocks
 end
 
-local STYLES = { references = "Bibliography", colophon = "Colophon", solution = "Solution" }
+local STYLES = { centred = "Centred", references = "Bibliography", colophon = "Colophon", solution = "Solution" }
 
 function ByteStringWriter(document)
   local own_numbers = false -- then Word's count of the headings would differ from ours
   document.blocks:walk { Header = function(header) own_numbers = own_numbers or header.attributes.own end }
-  local blocks = (title_block(document.meta) .. document.blocks)
+  local blocks = title_block(document.meta)
+  for _, block in ipairs(document.blocks) do -- a wide table spans both columns without a caption, too
+    local spans = TWO and block.t == "Table" and is_wide(block)
+    blocks:extend(spans and { section_end(2), block, section_end(1) } or { block })
+  end
+  blocks = blocks
     :walk {
       Table = sized,
       Div = function(div)
