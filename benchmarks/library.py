@@ -191,7 +191,7 @@ def measure(function):
     if isinstance(answer, list):
         return min(map(measure, answer), key=lambda run: run[0])
     # Tracing slows a call of many small steps, so only a long call is timed under it.
-    while times[0] < 10 and len(times) < 6 and (len(times) == 1 or sum(times) < 3):
+    while times[0] < 60 and len(times) < 6 and (len(times) == 1 or sum(times) < 3):
         start = time.process_time()
         function()
         times.append(time.process_time() - start)
