@@ -149,17 +149,26 @@ def vote(
     c, m = len(starts) - 1, len(cross)
     products = np.ascontiguousarray(cross.T)
     votes, score = np.zeros((c, m), np.int32), np.empty(m)
+    rows, w = np.zeros(len(order) + 3, np.uint64), np.zeros(len(order) + 3)
     for a in range(c):
         for b in range(a + 1, c):
-            for t in range(m):
-                score[t] = biases[a, b]
+            n = 0  # the support vectors, which are added four at a time to spare the stores
             for own, other in ((a, b), (b, a)):
                 for s in range(starts[own], starts[own + 1]):
-                    i = order[s]
-                    beta = betas[other, i]
-                    if beta != 0:
-                        for t in range(m):
-                            score[t] += beta * products[i, t]
+                    rows[n], w[n] = order[s], betas[other, order[s]]
+                    n += w[n] != 0
+            w[n] = w[n + 1] = w[n + 2] = 0
+            score[:] = biases[a, b]
+            for s in range(0, n, 4):
+                h, i, j, k = rows[s], rows[s + 1], rows[s + 2], rows[s + 3]
+                p, q, u, v = w[s], w[s + 1], w[s + 2], w[s + 3]
+                for t in range(m):
+                    score[t] += (
+                        p * products[h, t]
+                        + q * products[i, t]
+                        + u * products[j, t]
+                        + v * products[k, t]
+                    )
             for t in range(m):
                 votes[a, t] += score[t] > 0
             for t in range(m):
