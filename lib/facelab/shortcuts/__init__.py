@@ -1,0 +1,1 @@
+"""How `evaluate` avoids doing the same work for every split and every K."""
