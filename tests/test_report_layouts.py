@@ -144,12 +144,13 @@ def on_paper(path):
 def test_what_is_centred_stays_centred_and_on_a_line_of_its_own(tmp_path):
     ways = "<center>one</center>", "<div align=center>two</div>", '<p align="center">three</p>'
     ways += '<p style="text-align: center">four</p>', "<div>five</div>", "<p>six</p>"
+    ways += ("<figure>seven<figcaption>eight</figcaption></figure>",)
     typeset(tmp_path, prose("# <center>Mine</center>\n\n" + "\n\n".join(ways)))
     words = on_paper(tmp_path / "report.pdf")
-    for left, _, right in map(words.get, ["Mine", "one", "two", "three", "four"]):
+    for left, _, right in map(words.get, ["Mine", "one", "two", "three", "four", "seven", "eight"]):
         assert (left + right) / 2 == pytest.approx(595.3 / 2, abs=1)
     assert words["five"][0] == words["six"][0] < 60 and words["five"][1] < words["six"][1]
-    assert word_xml(tmp_path).count('"Centred"') == 4
+    assert word_xml(tmp_path).count('"Centred"') == 6
 
 
 def test_cells_stay_in_their_columns_beside_a_span(tmp_path):
@@ -173,3 +174,13 @@ def test_in_word_a_wide_table_spans_and_a_short_one_stays_whole(tmp_path):
     table, after = word_xml(tmp_path).split("</w:tbl>")
     assert re.findall(r'w:num="(\d)"', after) == ["1", "2"]
     assert ["keepNext" in row for row in table.split("<w:tr>")[1:]] == [True, True, False]
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed.")
+def test_libreoffice_draws_escaped_signs_and_limits(tmp_path):
+    typeset(tmp_path, prose(r"$\lim_{n} a$ and $\{x\} = \# b \& c\_d$"))
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    command = ["soffice", profile, "--convert-to", "pdf", "--outdir", "drawn", "report.docx"]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    text = PdfReader(tmp_path / "drawn" / "report.pdf").pages[0].extract_text()
+    assert set("{}#&_") <= set(text) and not set("¿\\") & set(text)

@@ -31,7 +31,7 @@ end
 local function unbroken(grid)
   local rows, last = grid:match("^(.*)(<w:tr>.*)$")
   if rows and select(2, rows:gsub("<w:tr>", "")) < 20 then
-    return rows:gsub('<w:pStyle w:val="Compact" />', "%0<w:keepNext/>") .. last
+    return rows:gsub('<w:pStyle w:val="Compact" />', "%0<w:keepNext/>"):gsub("<w:tblHeader[^>]*>", "") .. last
   end
 end
 
@@ -68,9 +68,9 @@ function M.mend(written, columns)
           :gsub("</w:pPr>%s*<unnumbered/>", '<w:numPr><w:numId w:val="0"/></w:numPr></w:pPr>')
           :gsub("<unnumbered/>", "")
           :gsub("<w:tcPr />", '<w:tcPr><w:vAlign w:val="center"/></w:tcPr>')
-          -- LibreOffice fails on a lone bracket or bar, unless it is text.
+          -- LibreOffice fails on a lone bracket, bar, #, _ or &, unless it is text.
           :gsub(
-            '<m:r><m:rPr><m:sty m:val="p" /></m:rPr><m:t>([|*()%[%]])</m:t>',
+            '<m:r><m:rPr><m:sty m:val="p" /></m:rPr><m:t>([|*()%[%]#_&][%a;]*)</m:t>',
             "<m:r><m:rPr><m:nor/></m:rPr><m:t>%1</m:t>"
           )
           :gsub(

@@ -178,7 +178,7 @@ function M.html(text)
       if (div.attributes.style or ""):find("color") then div = div:walk { Para = inked, Plain = inked } end
       return pandoc.Blocks(anchor) .. lines(div)
     end,
-    Figure = function(figure) return figure.content .. figure.caption.long end,
+    Figure = function(figure) return lines(pandoc.Div(figure.content .. figure.caption.long, { align = "center" })) end,
     Link = function(link) return pandoc.Link(link.content, link.target, "", { from = M.part.notebook }) end,
     Table = function(grid)
       if #grid.colspecs < 2 and #grid.head.rows > 0 and pandoc.utils.stringify(grid) == "" then return {} end

@@ -81,6 +81,7 @@ local function formula(maths)
     :gsub("\\text{\u{E000}.-}", "")
     :gsub("\\bar%f[%A]", "\\overline")
     :gsub("\\ast%f[%A]", "*")
+    :gsub("\\lim%s*_", "\\lim\\limits_")
     :gsub("([_^]){?([*+-])}", function(script, sign) return script .. "{" .. nothing .. sign .. nothing .. "}" end)
     :gsub("([_^])([*+-])", "%1{" .. nothing .. "%2" .. nothing .. "}")
   if TWO and maths.mathtype == "DisplayMath" and not tex:find("\\begin") and not tex:find("\\left") then -- a line for each clause
