@@ -12,9 +12,9 @@ from facelab.report.notebooks import read, tags
 
 def run(cell):
     with capture_output() as shown:
-        result = shell.run_cell(cell.source, silent=True)
+        result = shell.run_cell(cell.source)
     result.raise_error()
-    kinds = "text/markdown", "text/html", "image/png"
+    kinds = "text/markdown", "text/plain", "text/html", "image/png"
     return shown.stdout, [output.data.get(kind) for output in shown.outputs for kind in kinds]
 
 
@@ -38,4 +38,5 @@ for path in sys.argv[1:]:
     for cell, shown in reversed(cells):
         assert run(cell) == shown or "nbval-ignore-output" in tags(cell), (path, cell.source[:60])
     assert pictures() == before, path
-    print(path, len(before))
+    lines = [text for _, (_, outputs) in cells for text in outputs if text and len(text) < 200]
+    print(path, len(before), "sliders", *lines)

@@ -2,11 +2,11 @@
 
 import ast
 import re
-import symtable
 from collections import Counter
 
 import pytest
 
+from facelab import skipping
 from facelab.report.notebooks import CHECKOUT, SHIPPED, find, read, tags
 
 NOTEBOOKS = {path.name: read(path).cells for path in find(SHIPPED)}
@@ -19,14 +19,7 @@ def code(name):
 
 
 def names(cell):
-    """The global names that a cell sets, and those that it needs from other cells."""
-    top = symtable.symtable(cell.source, "cell", "exec")
-    made = {s.get_name() for s in top.get_symbols() if s.is_assigned() or s.is_imported()}
-    used, scopes = set(), [top]
-    for scope in scopes:
-        scopes += scope.get_children()
-        used |= {s.get_name() for s in scope.get_symbols() if s.is_global() and s.is_referenced()}
-    return made, used - made
+    return skipping.names(ast.parse(cell.source))
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)

@@ -18,18 +18,27 @@ NAMES = ["<b>ann", "$x^2$ #1", "=1+1", "a*b*|c_d_", "张伟", "back\\slash"]
 SLIPS = r"(?<![a-zA-Z.])nan(?![a-z])|(?<![\d.,])1(images|people|components|eigenfaces|splits)"
 
 
-def test_running_any_cell_again_changes_no_result_and_no_slider(tmp_path):
-    (tmp_path / "lab.toml").write_text("people = 6\nshots = 4\nsize = [28, 23]\nrepeats = 2")
-    chapters = sorted(SHIPPED.glob("[01]*.ipynb"))
+def rerun(folder, chapters):
     done = subprocess.run(
         [sys.executable, Path(__file__).with_name("rerun.py"), *chapters],
-        cwd=tmp_path,
+        cwd=folder,
         env=os.environ | {"FACELAB_MODE": "live", "MPLBACKEND": "agg", "PYTHONUTF8": "1"},
         capture_output=True,
         encoding="utf-8",
     )
     assert done.returncode == 0, done.stderr
-    assert sum(int(line.split()[-1]) for line in done.stdout.splitlines()) > 20
+    return done.stdout
+
+
+def test_running_any_cell_again_changes_no_result_and_no_slider(tmp_path):
+    (tmp_path / "lab.toml").write_text("people = 6\nshots = 4\nsize = [28, 23]\nrepeats = 2")
+    printed = rerun(tmp_path, sorted(SHIPPED.glob("[01]*.ipynb")))
+    assert sum(map(int, re.findall(r"(\d+) sliders", printed))) > 20
+
+
+def test_run_all_gets_to_the_end_on_too_little_data(tmp_path):
+    (tmp_path / "lab.toml").write_text("people = 3\nshots = 2\nsize = [28, 23]\nrepeats = 2")
+    assert rerun(tmp_path, sorted(SHIPPED.glob("0[5789]*.ipynb"))).count("This part needs") == 4
 
 
 def test_nbval_notices_a_changed_number_but_not_a_changed_picture(tmp_path):

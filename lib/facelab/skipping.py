@@ -2,6 +2,7 @@
 
 import ast
 from functools import cache
+from symtable import symtable
 from typing import Any
 
 from IPython import get_ipython
@@ -23,11 +24,12 @@ class Unsupported(ValueError):
 
 def names(cell: ast.AST) -> tuple[set[str], set[str]]:
     """The names that a cell defines, and those that it takes from other cells."""
-    nodes = list(ast.walk(cell))
-    made = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
-    made |= {n.name for n in nodes if isinstance(n, ast.FunctionDef | ast.ClassDef)}
-    own = made | {n.arg for n in nodes if isinstance(n, ast.arg)}
-    return made, {n.id for n in nodes if isinstance(n, ast.Name)} - own
+    scopes = [symtable(ast.unparse(cell), "cell", "exec")]
+    made = {name.get_name() for name in scopes[0].get_symbols() if name.is_assigned()}
+    for scope in scopes:
+        scopes += scope.get_children()
+    found = [name for scope in scopes for name in scope.get_symbols()]
+    return made, {n.get_name() for n in found if n.is_global() and n.is_referenced()} - made
 
 
 class Skipper(ast.NodeTransformer):
