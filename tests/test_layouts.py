@@ -22,6 +22,7 @@ GREY = np.rint(255 * fl.load_faces(size=(28, 22)).images).astype("u1").reshape(4
 NAMES = ["ann", "bob", "cyd", "dee", "eli", "fay", "gus", "hal"]
 FULL = "Al_Gore Al_Pacino George_W_Bush George_Clooney Cher Li_Na Li_Peng Jean-Marc_Barr".split()  # noqa: SIM905
 CHINESE = ["张三", "张伟", "李四", "王小明", "欧阳娜娜", "赵六", "钱七", "孙八"]
+CHINESE_POSES = ["正面", "左侧", "右侧", "微笑", "低头", "戴眼镜"]
 MOODS = ["happy", "sad", "wink", "normal", "sleepy", "leftlight"]
 PLACES = ["beach", "home", "party", "work", "park", "car"]
 
@@ -100,6 +101,8 @@ ORDINARY = {
     "Chinese": lambda p, s: f"{CHINESE[p]}{s + 1}.jpg",
     "Chinese with number": lambda p, s: f"20210{p}01-{CHINESE[p]}-{s + 1}.jpg",
     "Chinese classes": lambda p, s: f"{p % 2 + 1}班/{CHINESE[p]}/照片{s}.jpg",
+    "Chinese with a pose": lambda p, s: f"{CHINESE[p]}{CHINESE_POSES[s]}.jpg",
+    "name and mood in one word": lambda p, s: f"{NAMES[p]}{MOODS[s]}.jpg",
     "Windows copies": lambda p, s: f"{NAMES[p]}{f' ({s})' * (s > 0)}.jpg",
     "name and place": lambda p, s: f"{NAMES[p]}_{PLACES[s]}.jpg",
     "full name and mood": lambda p, s: f"{FULL[p]}_{MOODS[s]}.jpg",
@@ -146,6 +149,27 @@ LAYOUTS = ORDINARY | DOUBTFUL | SPLIT
 def test_paths(tmp_path, title, people):
     truth, few = Truth(people), people < 8 and title == "serial and person"
     truth.check(truth.write(tmp_path, LAYOUTS[title]), title in SPLIT, title in DOUBTFUL or few)
+
+
+@pytest.mark.parametrize(
+    ("name", "asks"),
+    [
+        (lambda p, s: f"c{s}/{NAMES[p]}.png", True),
+        (lambda p, s: f"{15 * s:03}/{p}.png", True),
+        (lambda p, s: f"L{s}_{CHINESE[p]}.png", True),
+        (lambda p, s: f"{'ABCDEF'[s]}_s{p:02}.png", True),
+        (lambda p, s: f"{PLACES[s]}_{NAMES[p]}.png", True),
+        (lambda p, s: f"{NAMES[p]}/trip{3 * p + s // 2}/IMG_{6 * p + s}.png", True),
+        (lambda p, s: f"s{p}/{s}.png", False),
+        (lambda p, s: f"{NAMES[p]}_{s}.png", False),
+        (lambda p, s: f"s{p}_{PLACES[s]}.png", False),
+    ],
+)
+def test_poses_that_change_a_face_more_than_its_owner_does(tmp_path, name, asks):
+    truth = Truth()
+    truth.grid = np.stack([np.roll(T.grid[:, s], 7 * (s // 2), (1, 2)) for s in range(6)], axis=1)
+    truth.rows = truth.grid.reshape(48, -1)
+    truth.check(truth.write(tmp_path, name), asks=asks)
 
 
 def serial(p, s):
@@ -212,6 +236,12 @@ MAT = {
     "struct grid": {"db": structs((8, 6), Image=T.images)},
     "struct each": {"db": structs((48,), img=T.images, label=T.who, pose=T.shot)},
     "struct a person": {"db": structs((8,), img=T.grid.transpose(0, 2, 3, 1), name=NAMES)},
+    "labels in the last column": {"data": np.c_[T.columns.T, T.who]},
+    "labels in the first row": {"data": np.vstack([T.who, T.columns / 255])},
+    "split: labels in each matrix": {
+        "train": np.c_[T.who, T.columns.T][A].astype("u1"),
+        "test": np.c_[T.who, T.columns.T][B].astype("u1"),
+    },
     "one hot": {"P": T.columns, "T": np.eye(8)[:, T.who]},
     "label matrix": {"fea": T.columns.T, "labels": np.c_[T.shot, T.who]},
     "further vectors": {"fea": T.columns.T, "gnd": T.who, "pose": T.shot, "class_sex": T.who % 2},
@@ -244,6 +274,7 @@ NPZ = {
     "grid": {"faces": T.grid},
     "flat grid": {"faces": T.grid.reshape(8, 6, -1)},
     "an array a person": dict(zip(CHINESE, T.grid)),
+    "labels in the first column": {"arr_0": np.c_[T.who, T.rows]},
     "unnamed": {"arr_0": T.rows, "arr_1": T.who},
     "split: Kaggle": {
         **{"trainX": T.rows[A], "trainY": T.who[A], "testX": T.rows[B], "testY": T.who[B]}
@@ -294,6 +325,13 @@ def test_several_files(tmp_path, files):
     T.check(tmp_path, split)
     if "train" not in next(iter(files)):
         T.check(tmp_path / next(iter(files)), split)
+
+
+@pytest.mark.parametrize("title", ["{name}_{s}", "{name}.{s}", "s{p}-{s}", "{name}"])
+def test_a_table_with_a_titled_column_for_each_image(tmp_path, title):
+    titles = [title.format(name=NAMES[p], p=p, s=s) for p, s in T.pairs]
+    pd.DataFrame(T.rows.T, columns=titles).to_csv(tmp_path / "a.csv", index=False)
+    T.check(tmp_path / "a.csv")
 
 
 truths = st.builds(Truth, st.integers(3, 8), st.sampled_from([4, 6]), st.integers(0, 30))

@@ -138,6 +138,13 @@ def test_square_profiles_follow_matlab_and_transpose_overrules(tmp_path, orl):
     assert not fl.load_faces(tmp_path / "a.mat", transpose=True).notes
 
 
+@pytest.mark.parametrize("form", [np.copy, lambda X: X.repeat(3, 1), lambda X: np.tile(X, 3)])
+def test_no_pixel_of_an_unlabelled_matrix_becomes_a_label(tmp_path, form):
+    np.save(tmp_path / "a.npy", form(T.rows))
+    faces = fl.load_faces(tmp_path / "a.npy")
+    assert not faces.labelled and np.allclose(faces.images, T.images / 255)
+
+
 def test_features_do_not_look_like_images(tmp_path, small):
     np.savez(tmp_path / "a.npz", X=fl.PCA(256).fit_transform(small.X), y=small.labels)
     assert "do not look like images" in repr(fl.load_faces(tmp_path / "a.npz"))
@@ -154,8 +161,11 @@ def test_features_do_not_look_like_images(tmp_path, small):
         (lambda grey: grey / 255, "minisblack"),
     ],
 )
-def test_deep_tiffs(store, photometric):
-    tifffile.imwrite(file := BytesIO(), store(T.images[0]), photometric=photometric)
+@pytest.mark.parametrize("order", "<>")
+@pytest.mark.parametrize("packing", [None, "zlib"])
+def test_deep_tiffs(store, photometric, order, packing):
+    saving = {"byteorder": order, "compression": packing}
+    tifffile.imwrite(file := BytesIO(), store(T.images[0]), photometric=photometric, **saving)
     assert np.allclose(read_photo(file.getvalue()), T.images[0] / 255, atol=1e-6)
 
 

@@ -6,12 +6,12 @@ import numpy as np
 
 from ..data.faces import natural
 from ..data.resize import fit, resize
-from .axes import laid_out, upright
+from .axes import laid_out, upright, without_labels
 from .indices import is_index
 from .limits import check_set
 from .people import column
 from .source import Arrays, Field, Source, Trust
-from .words import is_label, side
+from .words import array_side, base, is_label, side
 
 
 def has_pixels(arrays: Arrays) -> list[str]:
@@ -34,18 +34,9 @@ def _vectors(key: str, array: np.ndarray) -> Arrays:
     lines = array if len(array) < array.shape[1] else array.T
     if lines.max() == 1 and (lines.sum(axis=0) == 1).all() and _discrete(lines):
         return {key: lines.argmax(axis=0)}
-    if len(lines) <= 8 and is_label(_own(key)) and _discrete(lines):
+    if len(lines) <= 8 and is_label(base(key)) and _discrete(lines):
         return {f"{key} column {i}": line for i, line in enumerate(lines, 1)}
     return {}
-
-
-def _own(key: str) -> str:
-    """An array's name, less its file's."""
-    return key.rpartition("/")[2]
-
-
-def _side(key: str) -> str:
-    return side(_own(key), short=True)[0] or side(key, short=True)[0]
 
 
 def understand(source: Source, arrays: Arrays, matlab: bool) -> None:
@@ -55,18 +46,23 @@ def understand(source: Source, arrays: Arrays, matlab: bool) -> None:
         raise ValueError(f"{source.name} has no array of images, as (n, pixels) or (n, h, w).")
     rest = [key for key in arrays if key not in keys and not is_index(key)]
     vectors = {name: v for key in rest for name, v in _vectors(key, arrays[key]).items()}
-    by_side = {_side(key): key for key in reversed(keys) if _side(key)}
+    by_side = {array_side(key): key for key in reversed(keys) if array_side(key)}
     sided = "train" in by_side and len(by_side) > 1
     used = [by_side[its] for its in ("train", "val", "test") if its in by_side]
     used = used if sided else _sets(source, {key: arrays[key] for key in keys}, vectors)
 
     parts, tables = [], []
     for key in used:
-        own = [k for k in rest if not sided or _side(k) in ("", _side(key))]
-        own = own if sided or len(used) == 1 else []
+        sides = ("", array_side(key))
+        own = [k for k in rest if (array_side(k) in sides if sided else len(used) == 1)]
         fitting = {name: v for k in own for name, v in _vectors(k, arrays[k]).items()}
-        pixels, table = _samples(source, arrays[key], fitting, matlab)
-        if (named := [k for k in own if is_label(_own(k))]) and not table.keys() & fitting.keys():
+        array = arrays[key]
+        labels = {len(v) for k, v in fitting.items() if is_label(k) and len(set(v)) < len(v)}
+        if array.ndim == 2 and (sided or len(used) == 1) and not labels & set(array.shape):
+            array, columns = without_labels(array, source.shape)
+            fitting |= columns
+        pixels, table = _samples(source, array, fitting, matlab)
+        if (named := [k for k in own if is_label(base(k))]) and not table.keys() & fitting.keys():
             raise ValueError(
                 f"In {source.name}, {named[0]} {arrays[named[0]].shape} does not label {key} "
                 f"{arrays[key].shape}: it needs one name or whole number for each image."
@@ -77,7 +73,7 @@ def understand(source: Source, arrays: Arrays, matlab: bool) -> None:
         raise ValueError(f"In {source.name}, the images in {', '.join(used[:3])} differ in size.")
     counts = [len(part) for part in parts]
     source.fields = _fields(tables, counts, sided)
-    source.sides = np.repeat([_side(key) if sided else "" for key in used], counts)
+    source.sides = np.repeat([array_side(key) if sided else "" for key in used], counts)
     if len(used) > 1 and not sided:
         names = [_texts(vector) for vector in vectors.values() if len(vector) == len(used)]
         names = [own for own in names if len(set(own)) == len(used) and not own[0].isdigit()]
@@ -141,7 +137,7 @@ def _fields(tables: list[Arrays], counts: list[int], sided: bool) -> list[Field]
     joined: dict[str, list[str]] = {}
     for table, start in zip(tables, np.cumsum([0, *counts])):
         for key, vector in table.items():
-            name = side(_own(key), short=True)[1].lower().removesuffix("s") if sided else key
+            name = side(base(key), short=True)[1].lower().removesuffix("s") if sided else key
             values = joined.setdefault("label" if lone else name, [""] * sum(counts))
             values[start : start + len(vector)] = _texts(vector)
     return [column(name, f"the field {name}", values) for name, values in joined.items()]

@@ -4,10 +4,11 @@ from math import isqrt, prod
 
 import numpy as np
 
-from .source import Source
+from .source import Arrays, Source
 
 Axes = tuple[int, ...]
 NOISE = 0.92  # no picture is as rough as this; noise has 1
+MOST_LABELS = 3  # columns of numbers beside the pixels, where no name tells them apart
 
 
 def sample(X: np.ndarray, count: int) -> np.ndarray:
@@ -28,11 +29,36 @@ def smoothness(X: np.ndarray, lag: int = 1) -> float:
     return roughness(X, lag) / far if 0 < far < np.inf else 1
 
 
-def line_length(X: np.ndarray) -> int | None:
-    """The smoothest length for the lines of flat images, at most 3 times as long as wide."""
+def line_length(X: np.ndarray, spare: int = 0) -> int | None:
+    """The smoothest length for the lines of flat images, which leaves at most `spare` values."""
     d = X.shape[-1]
-    short = [n for n in range(2, isqrt(d) + 1) if d % n == 0 and 3 * n * n >= d]
-    return min(short + [d // n for n in short], key=lambda n: roughness(X, n), default=None)
+    lines = [n for n in range(2, isqrt(3 * d) + 1) if 3 * n * n >= d > n and d % n <= spare]
+    return min(lines, key=lambda n: roughness(X, n), default=None)
+
+
+def in_columns(X: np.ndarray) -> bool:
+    """Whether a matrix plainly has a column for each image."""
+    return min(len(X) / 8, X.shape[1]) > 8 and smoothness(X[3:-3].T) < smoothness(X[:, 3:-3]) - 0.1
+
+
+def without_labels(matrix: np.ndarray, shape: tuple[int, int] | None) -> tuple[np.ndarray, Arrays]:
+    """Take off the columns left over from whole lines: whole numbers, unlike the next line's."""
+    X = matrix.T if in_columns(matrix) else matrix
+    d = X.shape[1]
+    lines = [n for n in shape or [line_length(X, MOST_LABELS)] if n and d % n <= MOST_LABELS]
+    line = min(lines, key=lambda n: roughness(X, n), default=d)
+    columns, first, last = {}, 0, d - 1
+
+    def oddness(at: int, neighbour: int) -> tuple[bool, float]:
+        return not (X[:, at] % 1).any(), np.abs(X[:, at].astype(float) - X[:, neighbour]).mean()
+
+    for _ in range(d % line):
+        at = first if oddness(first, first + line) >= oddness(last, last - line) else last
+        columns["label" if d % line == 1 else f"number {at + 1}"] = X[:, at]
+        first, last = first + (at == first), last - (at != first)
+    columns = {name: column for name, column in columns.items() if not (column % 1).any()}
+    found = columns and smoothness(X, line) < NOISE  # features have no lines to be left over from
+    return (X[:, first : last + 1], columns) if found else (matrix, {})
 
 
 def pixel_axes(source: Source, array: np.ndarray, labels: set[int], matlab: bool) -> Axes:
@@ -62,9 +88,9 @@ def pixel_axes(source: Source, array: np.ndarray, labels: set[int], matlab: bool
         raise ValueError(f"shape = {shape} does not fit the {dims} array in {source.name}.")
     ways = list(filter(labelled, ways)) or ways
     ways = [way for way in ways if min(dims[i] for i in way) >= 8] or ways
-    scores = (
-        sorted((score(way), way) for way in ways) if len(ways) > 1 else [(1.0, way) for way in ways]
-    )
+    if len(ways) == 1:
+        return ways[0]
+    scores = sorted((score(way), way) for way in ways)
     if scores and scores[0][0] < NOISE and scores[1][0] - scores[0][0] >= 0.05:
         return scores[0][1]
     if not scores or (scores[0][0] < NOISE and not shape):

@@ -4,7 +4,7 @@ import os
 import re
 import tarfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from functools import partial
 from io import BytesIO
 from pathlib import Path
@@ -15,6 +15,7 @@ from .limits import check_count, check_memory
 from .source import Source, reading
 
 Files = dict[str, Callable[[], IO[Any]]]
+Found = Iterator[tuple[str, Callable]]
 ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 BUILT = ".facelab-files"  # marks a folder that a report was written to
 IGNORED = {  # why, and how many images that is
@@ -24,31 +25,31 @@ IGNORED = {  # why, and how many images that is
 }
 
 
-@contextmanager
-def files_in(path: Path, source: Source) -> Iterator[Files]:
+def files_in(path: Path, source: Source, stack: ExitStack) -> Files:
     """The files under a folder or in an archive. Nothing is unpacked to disk."""
     files: Files = {}
-    with ExitStack() as stack:
-        if path.is_dir():
-            found = ((f.relative_to(path).as_posix(), partial(open, f, "rb")) for f in _walk(path))
-        else:
-            unpack = _zipped if path.suffix.lower() == ".zip" else _tarred
-            found = unpack(path, source.encoding, stack)  # type: ignore[assignment]
-        for name, opener in found:
-            files[name.replace("\\", "/").removeprefix("./")] = opener
-            check_count(path.name, len(files))
-        reports = [f.removesuffix(BUILT) for f in files if f.rpartition("/")[2] == BUILT]
-        reports = [folder for r in reports for folder in ([r] if r else ["figures/", "tables/"])]
-        for file in list(files):
-            why = [(r, ("written by facelab report", 0)) for r in reports if file.startswith(r)]
-            why += [(file, reason) for form, reason in IGNORED.items() if re.search(form, file)]
-            if why:
-                source.left_out.update(why[:1])
-                del files[file]
-        yield files
+    found: Found
+    if path.is_dir():
+        found = ((f.relative_to(path).as_posix(), partial(open, f, "rb")) for f in _walk(path))
+    elif path.suffix.lower() == ".zip":
+        found = _zipped(path, source.encoding, stack)
+    else:
+        found = _tarred(path, source.encoding)
+    for name, opener in found:
+        files[name.replace("\\", "/").removeprefix("./")] = opener
+        check_count(path.name, len(files))
+    reports = [f.removesuffix(BUILT) for f in files if f.rpartition("/")[2] == BUILT]
+    reports = [folder for r in reports for folder in ([r] if r else ["figures/", "tables/"])]
+    for file in list(files):
+        why = [(r, ("written by facelab report", 0)) for r in reports if file.startswith(r)]
+        why += [(file, reason) for form, reason in IGNORED.items() if re.search(form, file)]
+        if why:
+            source.left_out.update(why[:1])
+            del files[file]
+    return files
 
 
-def _zipped(path: Path, encoding: str, stack: ExitStack) -> Iterator[tuple[str, Callable]]:
+def _zipped(path: Path, encoding: str, stack: ExitStack) -> Found:
     with reading(path.name):
         archive = stack.enter_context(ZipFile(path))
     for entry in archive.infolist():
@@ -59,20 +60,14 @@ def _zipped(path: Path, encoding: str, stack: ExitStack) -> Iterator[tuple[str, 
             yield name, partial(archive.open, entry)
 
 
-def _tarred(path: Path, encoding: str, stack: ExitStack) -> Iterator[tuple[str, Callable]]:
+def _tarred(path: Path, encoding: str) -> Found:
     """A compressed tar can only be read in order, so its files are held in memory."""
-    with reading(path.name):
-        archive = stack.enter_context(tarfile.open(path, encoding=encoding))  # noqa: SIM115
-    while True:
-        with reading(path.name):
-            entry = archive.next()
-        if entry is None:
-            return
-        if entry.isfile() or entry.islnk():  # a hard link stays within the archive
-            check_memory(path.name, 4 * entry.size + 10**8, "unpack it, and give the folder")
-            with reading(entry.name):
+    with reading(path.name), tarfile.open(path, encoding=encoding) as archive:
+        for entry in archive:
+            if entry.isfile() or entry.islnk():  # a hard link stays within the archive
+                check_memory(path.name, 4 * entry.size + 10**8, "unpack it, and give the folder")
                 data = archive.extractfile(entry).read()  # type: ignore[union-attr]
-            yield entry.name, partial(BytesIO, data)
+                yield entry.name, partial(BytesIO, data)
 
 
 def _walk(folder: Path, above: frozenset[str] = frozenset()) -> Iterator[Path]:

@@ -6,18 +6,19 @@ from functools import partial
 
 import numpy as np
 from PIL import Image
+from scipy.spatial import KDTree
 
 from ..data.faces import natural
 from ..data.resize import Size, fit, resize
 from .crop import NoFace
 from .files import Files
-from .limits import check_set
+from .limits import TooLarge, check_set
 from .lists import read_lists
 from .paths import folder_fields, name_fields, sides_and_folders
 from .people import column
-from .photos import CROP_SHAPE, TooLarge, page_shapes, read_photo
+from .photos import CROP_SHAPE, page_shapes, read_photo
 from .source import Source, reading
-from .words import SUFFIX, stem
+from .words import SUFFIX, base, stem
 
 Shape = tuple[int, int]
 Page = tuple[str, int, Shape]  # a file, a page of it, and that page's shape
@@ -38,12 +39,9 @@ def find_images(files: Files) -> dict[str, list[Shape]]:
         except ValueError as error:
             failed[file] = error
 
-    def form(file: str) -> str:
-        return re.sub(r"\d+", "0", file.rpartition("/")[2])
-
-    forms = {form(file) for file in shapes}
+    forms = {re.sub(r"\d+", "0", base(file)) for file in shapes}
     for file, failure in failed.items():  # named like an image, so it was meant to be one
-        if re.search(f"{SUFFIX}$", file) or form(file) in forms:
+        if re.search(f"{SUFFIX}$", file) or re.sub(r"\d+", "0", base(file)) in forms:
             raise failure
     return shapes
 
@@ -117,11 +115,8 @@ def _lookalikes(images: np.ndarray, shapes: np.ndarray) -> list[tuple[int, int]]
     area = shapes.prod(axis=1)
     if len(set(area)) == 1:
         return []
-    from sklearn.neighbors import NearestNeighbors
-
     thumbnails = resize(images, (6, 6)).reshape(len(images), -1)
-    search = NearestNeighbors(n_neighbors=min(6, len(images))).fit(thumbnails)
-    distances, nearest = search.kneighbors(thumbnails)
+    distances, nearest = KDTree(thumbnails).query(thumbnails, min(6, len(images)))
     near = (distances < 6 * 0.03) & (area[nearest] > area[:, None])
     return [(i, j) for i in np.argsort(-area) for j in nearest[i, near[i]]]
 

@@ -5,18 +5,17 @@ import re
 import numpy as np
 
 from .source import Arrays, Source
-from .words import side
+from .words import array_side, base, side
 
 
 def is_index(name: str) -> bool:
-    its, rest = side(name.rpartition("/")[2], short=True)
+    its, rest = side(base(name), short=True)
     return bool(its and re.fullmatch(r"(?i)(idx|ind|ix|index|indice)e?s?", rest))
 
 
 def indices(arrays: Arrays) -> Arrays:
     """The row numbers of each side."""
-    names = filter(is_index, arrays)
-    return {side(key.rpartition("/")[2], short=True)[0]: arrays[key].astype(float) for key in names}
+    return {array_side(key): arrays[key].astype(float) for key in arrays if is_index(key)}
 
 
 def take_split(source: Source, name: str, arrays: Arrays) -> None:

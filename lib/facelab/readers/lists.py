@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from io import StringIO
 from itertools import islice, zip_longest
 from pathlib import PurePosixPath
 from unicodedata import normalize
@@ -56,7 +57,7 @@ def read_lists(source: Source, files: Files, images: list[str]) -> tuple[dict, d
         with reading(file), files[file]() as stream:
             errors = "strict" if its_side or labels else "surrogateescape"  # it may be a stray
             text = stream.read().decode(source.encoding, errors)
-        rows = list(rows_of(file, text)) if "\0" not in text else []
+        rows = list(rows_of(file, StringIO(text, newline=None))) if "\0" not in text else []
         table, listed = _table(source, file, rows, index)
         if not listed and labels and not re.search(r"[\t,;]|\d \d", text):  # one label a line
             own = [f for f in images if side(f.rpartition("/")[0])[0] == its_side or not its_side]

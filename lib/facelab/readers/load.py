@@ -94,7 +94,7 @@ def load_faces(
 
 def _read(source: Source, path: Path, stack: ExitStack) -> Source:
     if path.is_dir() or path.name.lower().endswith(ARCHIVES):
-        return _read_folder(source, stack.enter_context(files_in(path, source)))
+        return _read_folder(source, files_in(path, source, stack))
     if path.suffix.lower() not in (*stored.BINARY, *stored.TEXT):
         raise ValueError(
             f"{source.name} is not a folder, a zip or tar, or a .mat, .npz, .npy or CSV file: "

@@ -8,7 +8,7 @@ from os.path import commonprefix
 from unicodedata import normalize
 
 from .source import Field, Trust
-from .words import ANYBODY, COUNTED, SEX, SHOT, SIDES, mostly, side, stem
+from .words import ANYBODY, COUNTED, SEX, SHOT, SIDES, SUBJECT, describes, mostly, side, stem
 
 PART = re.compile(r"\d+|[^\W\d_]+")
 DATE = r"(?:19|20)\d\d-?[01]\d-?[0-3]\d"
@@ -46,10 +46,6 @@ def sides_and_folders(files: list[str]) -> tuple[list[str], Folders]:
         for i in own:
             folders[i] = folders[i][wrappers:]
     return sides, folders
-
-
-def describes(values: tuple[str, ...] | list[str]) -> bool:
-    return mostly(SHOT, values) or mostly(SEX, values)
 
 
 def folder_fields(files: list[str], folders: Folders, top: str) -> list[Field]:
@@ -90,18 +86,17 @@ def folder_fields(files: list[str], folders: Folders, top: str) -> list[Field]:
         value or start * (start in known and depth > 0) for value, start in zip(values, starts)
     ]
     phrase = "the folder that holds each image" if last == depth - 1 else "an outer folder"
-    for part in (
-        name_fields(values, "folder") if naming else []
-    ):  # ann_a and ann_b may be one person
-        fields.append(
-            replace(part, name=f"folder's {part.name}", trust=min(part.trust, Trust.PLAIN))
-        )
+    fields += [  # ann_a and ann_b may be one person
+        replace(part, name=f"folder's {part.name}", trust=min(part.trust, Trust.PLAIN))
+        for part in name_fields(values, "folder")
+        if naming
+    ]
     return [Field("folder", phrase, values, Trust.FOLDER if naming else Trust.NEVER, lack), *fields]
 
 
 def name_fields(files: list[str], of: str = "file") -> list[Field]:
     """The start of the name that would usually be the person, then each part and each start."""
-    names = [NOISE.sub("", normalize("NFKC", stem(file))) for file in files]
+    names = _unglued([NOISE.sub("", normalize("NFKC", stem(file))) for file in files])
     starts, numbers = zip(*[NUMBERED.findall(name)[0] for name in names])
     known = set(starts)
     starts = tuple(n if n in known else start for n, start in zip(names, starts))  # s1 and s1 (2)
@@ -119,11 +114,20 @@ def name_fields(files: list[str], of: str = "file") -> list[Field]:
         if i and len(set(column)) > 1:
             fields.append(Field(f"parts 1-{i + 1}", START, span(0, i + 1), trust))
             fields.append(Field(f"parts from {i + 1}", "the end of", span(i, 12), Trust.NEVER))
+    subjects = [match[0] if (match := SUBJECT.search(name)) else "" for name in names]
     fields += [
+        Field("subject", "the subject's number in", subjects),
         Field("number", "the number that ends", numbers, Trust.NUMBER),
         Field("file", "all of", [stem(file) for file in files], Trust.NUMBER),
     ]
     return [replace(field, phrase=f"{field.phrase} each {of}'s name") for field in fields]
+
+
+def _unglued(names: list[str]) -> list[str]:
+    """Set apart the endings that different names share, if all have one: 张三正面 and 李四正面."""
+    shared = Counter(name[i:] for name in set(names) if name.isalpha() for i in range(2, len(name)))
+    cuts = [next((i for i in range(2, len(n) - 1) if shared[n[i:]] > 2), 0) for n in names]
+    return [f"{n[:i]}_{n[i:]}" for n, i in zip(names, cuts)] if all(cuts) else names
 
 
 def _of_the_shot(columns: list, i: int) -> bool:

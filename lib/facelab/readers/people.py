@@ -6,23 +6,10 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
+from . import words
 from .pictures import Pictures
 from .source import Field, Source, Trust
-from .words import (
-    ANYBODY,
-    ASIDE,
-    CODED,
-    LABEL,
-    LETTERED,
-    PERSON,
-    SEX,
-    SHOT,
-    has,
-    mostly,
-    side,
-    spelling,
-    words_of,
-)
+from .words import has, mostly, side, spelling, words_of
 
 ENOUGH = 24  # with fewer images, the pictures cannot be expected to bear a field out
 ONE_PERSON = 30  # more images than this with no names are seldom one person's
@@ -32,14 +19,13 @@ def column(name: str, where: str, values: list[str]) -> Field:
     """A field that has a name of its own to go by."""
     meaning = name.rpartition("/")[2]
     own_id = re.search(r"(?i)(image|img|photo|sample|row)[\W_]?(id|name)", meaning)
-    aside = own_id or has(ASIDE, meaning) or has(SHOT, meaning)
-    if has(PERSON, meaning) and not has(ASIDE, meaning):
+    aside = own_id or has(words.ASIDE, meaning) or has(words.SHOT, meaning)
+    if has(words.PERSON, meaning) and not has(words.ASIDE, meaning):
         trust = Trust.PERSON
-    elif has(LABEL, meaning) and not aside:
+    elif has(words.LABEL, meaning) and not aside:
         trust = Trust.LABEL
     else:
-        describes = mostly(SHOT, values) or mostly(SEX, values)
-        trust = Trust.NEVER if aside or describes else Trust.PLAIN
+        trust = Trust.NEVER if aside or words.describes(values) else Trust.PLAIN
     return Field(re.sub(r'["\\\s]+', " ", name).strip(), where, values, trust)
 
 
@@ -111,9 +97,10 @@ def choose(source: Source, first: Field | None, pictures: Pictures) -> Field | N
     if source.files and not first and not rivals and named(source, "folder").varies:
         return named(source, "folder")  # such as happy and sad
     if first:
-        agreed = [f for f in source.fields if f.trust >= Trust.NAME and alike(f, first)]
-        others = [field for field in rivals if not alike(field, first)]
-        doubts = (vetoes(field, first, pictures) for field in others)
+        alike = [field for field in source.fields if np.array_equal(field.groups, first.groups)]
+        agreed = [field for field in alike if field.trust >= Trust.NAME]
+        others = [field for field in rivals if field not in alike]
+        doubts = (contests(field, first) or vetoes(field, first, pictures) for field in others)
         unsplit = not spans(first, source) and any(spans(field, source) for field in plain)
         if len(agreed) > 1 or not (unsplit or any(doubts)):
             guessed = first.trust < Trust.FOLDER and first.repeats and len(first.values) >= ENOUGH
@@ -145,10 +132,6 @@ def choose(source: Source, first: Field | None, pictures: Pictures) -> Field | N
     )
 
 
-def alike(a: Field, b: Field) -> bool:
-    return np.array_equal(a.groups, b.groups)
-
-
 def spans(field: Field, source: Source) -> bool:
     """Whether anyone that the field names is on both sides of the data's own split."""
     train, test = (field.groups[source.sides == its] for its in ("train", "test"))
@@ -167,9 +150,27 @@ def overwhelms(field: Field, rivals: list[Field], pictures: Pictures) -> bool:
     return own.real and own.kappa >= 0.5 and own.bits >= 2 and all(beaten)
 
 
+def contests(rival: Field, first: Field) -> bool:
+    """Whether names alone make the rival as likely. Extreme poses fool the pictures."""
+    if first.trust >= Trust.LABEL or rival.count < 3 or not all(rival.values):
+        return False
+    if first.count > 2 and all(map(words.ANGLE.fullmatch, first.values)):
+        return True
+    if rival.trust == Trust.NUMBER or not mostly(words.NAMELIKE, rival.values):
+        return False
+    pairs = set(zip(first.groups, rival.groups))
+    if len(pairs) == first.count:  # people and their albums, or classes and their people?
+        albums = np.bincount([its for _, its in pairs])
+        return 2 <= int(np.quantile(albums, 0.25)) <= max(rival.count, 5)
+    if len(pairs) == rival.count:  # the same doubt, the other way round
+        return rival.trust >= Trust.NAME and rival.count >= 2 * first.count
+    most = max(first.count, 7) if mostly(words.NAMELIKE, first.values) else first.count // 2 - 1
+    return len(pairs) >= 2 * rival.count and rival.count > most
+
+
 def vetoes(rival: Field, first: Field, pictures: Pictures) -> bool:
     """Whether the pictures make the rival about as likely to be the person."""
-    number, lettered = rival.trust == Trust.NUMBER, mostly(LETTERED, first.values)
+    number, lettered = rival.trust == Trust.NUMBER, mostly(words.LETTERED, first.values)
     if number and lettered and first.repeats and first.count >= max(8, rival.count):
         return False  # many named people, with numbered shots
     its, own = pictures.support(rival.groups), pictures.support(first.groups)
@@ -179,12 +180,9 @@ def vetoes(rival: Field, first: Field, pictures: Pictures) -> bool:
     if first.trust < Trust.LABEL:
         if pairs == first.count:  # the rival only joins some of its people
             return first.count - rival.count > 2 and its.real and across.kappa >= 2 / 3
-        if len(first.values) >= ENOUGH and not number and not holds:
-            if rival.trust >= Trust.NAME and not own.real:
-                return True
-            if pairs >= 2 * rival.count >= 4 * first.count:  # people outnumber poses
-                return True
-        doubted = not mostly(CODED, first.values) and not (number and lettered)
+        if len(first.values) >= ENOUGH and rival.trust >= Trust.NAME and not (holds or own.real):
+            return True
+        doubted = not mostly(words.CODED, first.values) and not (number and lettered)
         if doubted and rival.count > first.count and across.real and across.kappa >= 0.25:
             return True
     strong = its.real and its.kappa >= (0.5 if number else 0.25)
@@ -197,11 +195,11 @@ def is_one_person(source: Source, rivals: list[Field]) -> bool:
     name = folder.values[0]
     if folder.varies or "test" in source.sides:
         return False
-    if CODED.fullmatch(name) and all(re.match(rf"{re.escape(name)}[\W_]", n) for n in names):
+    if words.CODED.fullmatch(name) and all(re.match(rf"{re.escape(name)}[\W_]", n) for n in names):
         return True  # yaleB01/yaleB01_P00A+000E+00.pgm
     joined = all(n.isdecimal() and int(n) > 9 for n in names)  # 101.bmp may be person 1, shot 1
-    titled = all(words_of(n) == words_of(name) for n in names) and LETTERED.fullmatch(name)
-    few = len(names) <= ONE_PERSON or bool(titled and not ANYBODY.fullmatch(name))
+    titled = all(words_of(n) == words_of(name) for n in names) and words.LETTERED.fullmatch(name)
+    few = len(names) <= ONE_PERSON or bool(titled and not words.ANYBODY.fullmatch(name))
     return few and not joined and not rivals
 
 

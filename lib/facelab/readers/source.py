@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.resize import Size
+from .limits import TooLarge
 from .words import spelling
 
 Arrays = dict[str, np.ndarray]
@@ -89,6 +90,8 @@ def reading(name: str) -> Iterator[None]:
     """Name the file in whatever a decoder raises: on damaged input, that can be anything."""
     try:
         yield
+    except TooLarge:
+        raise
     except UnicodeError as error:
         raise ValueError(
             f"{name} is not in the expected encoding: save it as UTF-8, or name its own, "

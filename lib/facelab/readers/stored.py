@@ -6,7 +6,6 @@ from math import prod
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import Any
-from zipfile import ZipFile
 
 import numpy as np
 
@@ -103,36 +102,35 @@ def _labels_for(file: str, arrays: Arrays, beside: dict[str, Arrays]) -> list[st
 
 def read_arrays(source: Source, path: Path, name: str = "") -> Arrays:
     """The file's arrays by name, without axes of length 1. Nothing is ever unpickled."""
-    kind, stored, name = path.suffix.lower(), path.stat().st_size, name or path.name
-    values: dict[str, Any]
-    if kind == ".mat":
-        from pymatreader import read_mat, whosmat
-        from scipy.io.matlab import loadmat, matfile_version
-
-        with reading(name):
-            sizes = [prod(dims) * (1 if "int8" in of else 8) for _, dims, of in whosmat(path)]
-        check_memory(name, 2 * sum(sizes))
-        with reading(name):  # read_mat would keep only a part of a grid of structs
-            hdf5 = matfile_version(str(path))[0] == 2
-            values = read_mat(path) if hdf5 else loadmat(path, squeeze_me=True)
-    elif kind == ".npz":
-        with reading(name), ZipFile(path) as archive:
-            stored = sum(entry.file_size for entry in archive.infolist())
-        check_memory(name, 2 * stored)
-        with reading(name), np.load(path, allow_pickle=False) as archive:
-            values = dict(archive)
-    elif kind == ".npy":
-        check_memory(name, 2 * stored)
-        with reading(name), path.open("rb") as file:
-            values = {"": np.lib.format.read_array(file, allow_pickle=False)}
+    name = name or path.name
+    if path.suffix.lower() in TEXT:
+        check_memory(name, 16 * path.stat().st_size)
+        with path.open(encoding=source.encoding) as file:
+            values = read_table(source, name, file)
     else:
-        check_memory(name, 16 * stored)
         with reading(name):
-            text = path.read_text(source.encoding)
-        values = read_table(source, name, text)
+            values = _binary(path, name)
     if is_index(Path(name).stem) and len(values) == 1:  # trainIdx.npy
         values = {Path(name).stem: values.popitem()[1]}
     return dict(_plain(values))
+
+
+def _binary(path: Path, name: str) -> dict[str, Any]:
+    if path.suffix.lower() == ".mat":
+        from pymatreader import read_mat, whosmat
+        from scipy.io.matlab import loadmat, matfile_version
+
+        sizes = [prod(dims) * (1 if "int8" in of else 8) for _, dims, of in whosmat(path)]
+        check_memory(name, 2 * sum(sizes))
+        hdf5 = matfile_version(str(path))[0] == 2  # read_mat keeps only a part of a grid of structs
+        return read_mat(path) if hdf5 else loadmat(path, squeeze_me=True)
+    check_memory(name, 2 * path.stat().st_size)
+    with path.open("rb") as file:
+        held = np.load(file, allow_pickle=False)
+        if isinstance(held, np.ndarray):
+            return {"": held}
+        check_memory(name, 2 * sum(entry.file_size for entry in held.zip.infolist()))
+        return dict(held)
 
 
 def _native(value: Any) -> Any:

@@ -4,32 +4,33 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from io import StringIO
 from itertools import chain, islice
-from math import isqrt
+from operator import itemgetter
+from typing import TextIO
 
 import numpy as np
 
-from .axes import roughness, smoothness
+from .axes import MOST_LABELS, in_columns
 from .source import Arrays, Source, reading
 from .words import SUFFIX, is_label
 
 Row = tuple[int, list[str]]  # a line's number, and its cells
-NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?\s*")
 FEWEST = 16  # pixels in an image
-MOST_LABELS = 3  # columns of numbers beside the pixels, where no header tells them apart
 
 
-def rows_of(name: str, text: str) -> Iterator[Row]:
+def rows_of(name: str, file: TextIO) -> Iterator[Row]:
     """The rows that are not empty. The separator is the first of the usual that most lines have."""
-    lines = [line for line in re.sub(r'"[^"]*"', "x", text[: 10**7]).splitlines() if line.strip()]
-    usual = (mark for mark in "\t;|," if 2 * sum(mark in line for line in lines) > len(lines))
-    separator = next(usual, " ")
     csv.field_size_limit(2**31 - 1)  # one cell may hold a whole image
-    reader = csv.reader(StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
     with reading(name):
+        lines = list(filter(str.strip, re.sub(r'"[^"]*"', "x", file.read(10**7)).split("\n")))
+        usual = (mark for mark in "\t;|," if 2 * sum(mark in line for line in lines) > len(lines))
+        separator = next(usual, " ")
+        file.seek(0)
+        reader = csv.reader(file, delimiter=separator, skipinitialspace=True)
         for cells in reader:
-            cells = list(map(str.strip, cells))
+            if len(cells) < 4 * FEWEST:  # pixels are many, and need no tidying
+                cells = list(map(str.strip, cells))
             if separator == " " and len(cells) < FEWEST:
                 cells = _rejoined([cell for cell in cells if cell])
             if any(cells) and not (cells[0].startswith("#") and not any(cells[1:])):
@@ -63,9 +64,9 @@ def _is_pixels(cells: list[str]) -> bool:
     return len(numbers) >= max(FEWEST, sum(map(bool, cells)) / 2) and not counting
 
 
-def read_table(source: Source, name: str, text: str) -> Arrays:
+def read_table(source: Source, name: str, file: TextIO) -> Arrays:
     """The pixels (n, d) under "pixels", and each other column under its title."""
-    rows, above = ((n, _spread(cells)) for n, cells in rows_of(name, text)), []
+    rows, above = ((n, _spread(cells)) for n, cells in rows_of(name, file)), []
     for row in rows:
         if _is_pixels(row[1]):
             break
@@ -79,14 +80,16 @@ def read_table(source: Source, name: str, text: str) -> Arrays:
     about = _not_pixels(header[:width], [cells for _, cells in first], width)
     places = sorted(set(range(width)) - set(about))
     titled = [re.findall(r"\d+", header[i]) if i < len(header) else [] for i in places]
-    if all(len(numbers) == 1 for numbers in titled):  # pixel10 may have been sorted before pixel2
-        places = [i for _, i in sorted(zip([int(numbers[0]) for numbers in titled], places))]
+    numbered = {int(numbers[0]): i for numbers, i in zip(titled, places) if len(numbers) == 1}
+    if len(numbered) == len(places):  # pixel10 may have been sorted before pixel2
+        places = [numbered[number] for number in sorted(numbered)]
 
-    pixels, others = [], []
+    pixels, others, pixels_of = [], [], itemgetter(*places)
     for number, cells in chain(first, rows):
         cells += [""] * (width - len(cells))
         try:
-            pixels.append(np.array([cells[i].replace(",", ".") for i in places], float))
+            line = "\t".join(pixels_of(cells)).replace(",", ".")
+            pixels.append(np.loadtxt([line], delimiter="\t", comments=None))
             if any(cells[width:]) or not np.isfinite(pixels[-1]).all():
                 raise ValueError
         except ValueError:
@@ -101,12 +104,10 @@ def read_table(source: Source, name: str, text: str) -> Arrays:
         X, others = X[:-1], others[:-1]
     titles = [(header[i] if i < len(header) else "") or f"column {i + 1}" for i in about]
     columns = {title: np.array(cells) for title, cells in zip(titles, zip(*others)) if any(cells)}
-    if any(is_label(title) and len(set(cells)) < len(X) for title, cells in columns.items()):
-        return columns | {"pixels": X}
-    if len(X) > 4 * FEWEST and smoothness(X[3:-3].T) < smoothness(X[:, 3:-3]) - 0.1:
-        X = X.T  # a column for each image
-        columns = {"header": np.array(header)[places]} if len(header) == width else {}
-    return columns | _without_labels(X, source.shape)
+    if len(header) == width and not any(map(is_label, columns)) and in_columns(X):
+        names = [re.sub(r"[\W_]+\d+\W*$", "", header[i]) for i in places]  # ann_1 and ann_2
+        return {"header": np.array(names), "pixels": X.T}
+    return columns | {"pixels": X}
 
 
 def _not_pixels(header: list[str], rows: list[list[str]], width: int) -> list[int]:
@@ -133,21 +134,3 @@ def _narrow(rows: list[list[str]]) -> Arrays:
     if rows and any(is_label(cell) and not re.search(r"\d", cell) for cell in rows[0]):
         titles = rows.pop(0)
     return {title: np.array(cells) for title, cells in zip(titles, zip(*rows))}
-
-
-def _without_labels(X: np.ndarray, shape: tuple[int, int] | None) -> Arrays:
-    """Take off the columns left over from whole lines: whole numbers, unlike the next line's."""
-    d = X.shape[1]
-    sides = shape or range(max(4, isqrt(d // 3)), isqrt(3 * d) + 1)
-    lines = [n for n in sides if d % n <= MOST_LABELS and n < d]
-    line = min(lines, key=lambda n: roughness(X[:, 2:-2], n), default=d)
-    columns, first, last = {}, 0, d - 1
-
-    def oddness(at: int, neighbour: int) -> tuple[bool, float]:
-        return not (X[:, at] % 1).any(), np.abs(X[:, at] - X[:, neighbour]).mean()
-
-    for _ in range(d % line):
-        at = first if oddness(first, first + line) >= oddness(last, last - line) else last
-        columns["label" if d % line == 1 else f"number {at + 1}"] = X[:, at]
-        first, last = first + (at == first), last - (at != first)
-    return columns | {"pixels": X[:, first : last + 1]}

@@ -16,7 +16,7 @@ LABEL = one_of(r"\w*labels? lbls? \w*targets? class(es)? names? ids? [yl] 标签
 SEX = one_of("[mfw] (fe)?males? (wo)?m[ae]n boys? girls? [男女][生性]?")
 COUNTED = one_of(  # things that are numbered, and are not people
     """session sess day visit pose view angle cam camera shot take fold batch light lighting lamp
-    illum illumination expr expression emotion"""
+    illum illumination expr expression emotion 姿态 角度 光照 表情"""
 )
 SHOT = one_of(  # what a picture shows, or how it was made: anything but who
     rf"({COUNTED.pattern})s?[\W_]?\d* "
@@ -37,6 +37,9 @@ ANYBODY = one_of(  # what cameras and people call any picture, or any folder of 
 )
 LETTERED = re.compile(r"(?s).*[^\W\d_].*")
 CODED = re.compile(r"[^\W\d]+[ -]?\d+")  # s1, yaleB01, FERET-001
+SUBJECT = one_of(r"(?<![^\W_])(s|subj|subject|person|id|user)[\W_]?\d+")
+NAMELIKE = one_of(rf".*[^\W\d_]{{3}}.* .*[一-鿿]{{2}}.* {SUBJECT.pattern}")  # unlike c05 or L2
+ANGLE = re.compile(r"\D*\d?\d?[05]")  # 045, -30, Rafd090
 SIDES = {
     "train": "train(?:ing)?|gallery|enrol+(?:ment)?|训练",
     "test": "test(?:ing)?|probes?|query|测试",
@@ -67,6 +70,11 @@ def mostly(kind: re.Pattern[str], values: Iterable[str]) -> bool:
     return 2 * sum(bool(kind.fullmatch(value)) for value in values) > len(values)
 
 
+def describes(values: Iterable[str]) -> bool:
+    """Whether the values tell of the shot or of a person's sex, and so are not names."""
+    return mostly(SHOT, values) or mostly(SEX, values)
+
+
 @lru_cache(4096)
 def side(name: str, short: bool = False) -> tuple[str, str]:
     """The side of a split that a name stands for, or "", and the name's other words."""
@@ -80,6 +88,15 @@ def side(name: str, short: bool = False) -> tuple[str, str]:
     return found.popitem() if len(found) == 1 else ("", name)
 
 
+def base(path: str) -> str:
+    """A file's name less its folders, or an array's less its file's."""
+    return path.rpartition("/")[2]
+
+
+def array_side(key: str) -> str:
+    return side(base(key), short=True)[0] or side(key, short=True)[0]
+
+
 def spelling(value: str) -> str:
     """The same for Ann, ann and a full-width ANN."""
     return " ".join(normalize("NFKC", value).casefold().split())
@@ -87,4 +104,4 @@ def spelling(value: str) -> str:
 
 def stem(file: str) -> str:
     """The name without folders or an image suffix; the ".happy" of subject01.happy stays."""
-    return re.sub(f"{SUFFIX}+$", "", file.rpartition("/")[2])
+    return re.sub(f"{SUFFIX}+$", "", base(file))
