@@ -98,6 +98,26 @@ def test_evaluate_names_the_same_people_as_a_plain_pipeline(small, supervised):
         )
 
 
+class Labelled(fl.InvariantPCA):
+    def __init__(self, image_shape=None, n_components=None):
+        super().__init__(image_shape, n_components, supervised=True, nuisance=5)
+
+
+class Renamed(fl.InvariantPCA):
+    def __init__(self, shape=None, n_components=None):
+        super().__init__(shape, n_components)
+        self.shape = shape
+
+
+@pytest.mark.parametrize("kind", [Labelled, Renamed])
+def test_evaluate_keeps_what_a_subclass_sets_in_its_constructor(small, kind):
+    faces, splits = small.subset(8), fl.FirstSplit(2)
+    table = fl.evaluate(faces, kind(faces.shape), COSINE, splits, 2, details=True)
+    a, b = next(splits.split(faces.X, faces.labels))
+    model = make_pipeline(kind(faces.shape, 2), COSINE).fit(faces.X[a], faces.labels[a])
+    assert list(table.predicted[0]) == list(model.predict(faces.X[b]))
+
+
 def test_it_more_than_halves_the_error_on_people_who_took_no_part_in_the_design(small):
     def errors(method, counts, metric="cosine"):
         splits = [fl.RandomSplits(count, repeats=5) for count in counts]

@@ -39,6 +39,11 @@ def check_rank(k: int | None, rank: int, n: int) -> None:
         raise RankError(k, rank, f"{n} training images span only {rank} directions")
 
 
+def centring_noise(mean: np.ndarray, n: int) -> float:
+    """The scatter that rounding can leave behind when n equal images are centred."""
+    return n**3 * EPS**2 * (mean @ mean)
+
+
 def factor(S: np.ndarray, noise: float = -1) -> tuple[np.ndarray, np.ndarray]:
     """F (n, rank) with F F' = S[order][:, order], by pivoted Cholesky, and that order.
 

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array, eye_array
 
 from ..contract import Promise
 from ..solvers.lanczos import embedded
-from .eigen import EPS, RankError, check_rank, count, factor, fix_signs, untied
+from .eigen import RankError, centring_noise, check_rank, count, factor, fix_signs, untied
 from .neighbours import Learner, Neighbourly, as_matrix, classmates, weights
 from .pca import Projection
 
@@ -64,7 +64,7 @@ class GraphProjection(Learner, Projection):
         trace = graph[0] @ np.einsum("ij,ij->i", A, A)  # of B
         del A  # a large set has no room for a second copy
         # Any orthonormal basis of the span will do, and S = F F' gives one far sooner than PCA.
-        noise = max(1e-12 * S.diagonal().max(), n**3 * EPS**2 * (self.mean_ @ self.mean_))
+        noise = max(1e-12 * S.diagonal().max(), centring_noise(self.mean_, n))
         F, order = factor(S if few else S.copy(), noise)
         rank = min(F.shape[1], n - 1, d) * (total > noise)
         F, k = F[:, :rank], self.dimension(y, rank)

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..contract import Promise
 from .edges import EdgeMaps, edge_maps
-from .eigen import EPS, factor, fix_signs, spectrum
+from .eigen import centring_noise, factor, fix_signs, spectrum
 from .nuisance import as_images, variants
 from .pca import Projection, how_many
 
@@ -63,7 +63,7 @@ class InvariantPCA(Projection):
         A = np.linalg.qr(A, mode="r") if n > A.shape[1] else A  # the same S = A'A from fewer rows
         C = cho_solve(cho_factor(self._nuisance(R[:n], R[n:], y)), A.T).T
         # The Gram trick: if A B^-1 A' v = mu v, then u = B^-1 A' v / sqrt(mu) has S u = mu B u.
-        mu, E = spectrum(G := C @ A.T, None, noise=(n**3 * EPS**2 + 1e6 * eps**2) * (m @ m))
+        mu, E = spectrum(G := C @ A.T, None, noise=centring_noise(m, n) + 1e6 * eps**2 * (m @ m))
         k = self.n_components_ = how_many(self.n_components, mu[: n - 1], np.trace(G), n)
         U = (E[:, :k] / np.sqrt(mu[:k])).T @ C
         if wide:
@@ -82,7 +82,9 @@ class InvariantPCA(Projection):
     def stages(self, n: int) -> list[Any]:
         """For `evaluate`: describe its n images and their copies once, if they fit in memory."""
         staged = self.features == "edges" and self.nuisance and 4 * n <= COPIES
-        return [Copies(self.image_shape), OnCopies(**self.get_params())] if staged else [self]
+        if not staged or type(self).__init__ is not InvariantPCA.__init__:
+            return [self]  # a subclass's constructor may set what its parameters do not show
+        return [Copies(self.image_shape), OnCopies(**self.get_params())]
 
     def _describe(self, X: np.ndarray) -> np.ndarray:
         return edge_maps(as_images(X, self.image_shape)) if self.features == "edges" else X

@@ -50,9 +50,7 @@ class LLE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Neighbourly):
 
         def dense(shift: float) -> np.ndarray:
             full = (M + shift * eye_array(n)).toarray("F")
-            full += (
-                2 * top / n
-            )  # sends the constant eigenvector last, even if the graph is in pieces
+            full += 2 * top / n  # sends the constant eigenvector last, even in a graph in pieces
             return full
 
         # A graph in pieces has tied eigenvalues, which only the dense solver can settle.

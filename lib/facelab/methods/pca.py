@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from ..contract import Promise
-from .eigen import EPS, check_rank, count, fix_signs, spectrum
+from .eigen import centring_noise, check_rank, count, fix_signs, spectrum
 
 
 def scatter_spectrum(
@@ -16,7 +16,7 @@ def scatter_spectrum(
     """Eigenvalues, eigenvectors and trace of the smaller of A A' and A'A, for centred A (n, d)."""
     n, d = A.shape
     S = A @ A.T if n <= d else A.T @ A
-    mu, V = spectrum(S, k, noise=n**3 * EPS**2 * (mean @ mean))  # what centring can leave behind
+    mu, V = spectrum(S, k, centring_noise(mean, n))
     return mu[: n - 1], V[:, : n - 1], np.trace(S)
 
 
