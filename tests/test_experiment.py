@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.decomposition import PCA, FastICA, KernelPCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.ensemble import StackingClassifier
 from sklearn.linear_model import RidgeClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -127,6 +128,9 @@ def test_a_method_without_n_components_records_its_own_dimension(small):
         ({"splits": 5}, r"write, say, splits=fl.RandomSplits"),
         ({"methods": fl.PCA}, "not an estimator"),
         ({"classifiers": "svm"}, "not an estimator"),
+        ({"classifiers": [None]}, "not an estimator"),
+        ({"methods": fl.KNN()}, "cannot be one of the methods"),
+        ({"classifiers": fl.PCA()}, "cannot be one of the classifiers"),
         ({"methods": fl.PCA(-1)}, "whole number"),
         ({"methods": {}}, "nothing to evaluate"),
     ],
@@ -134,6 +138,21 @@ def test_a_method_without_n_components_records_its_own_dimension(small):
 def test_bad_input_is_named(small, options, message):
     with pytest.raises(ValueError, match=message):
         fl.evaluate(small, **options)
+
+
+def test_rows_without_labels_are_refused(small):
+    with pytest.raises(ValueError, match=r"a pair \(X, y\)"):
+        fl.evaluate(small.X)
+
+
+def test_listed_estimators_that_print_alike_are_all_run(dozen):
+    table = fl.evaluate([dozen.X, dozen.labels], [fl.PCA(3), PCA(3)], splits=fl.FirstSplit(2))
+    assert table.method.tolist() == ["PCA(n_components=3)", "PCA(n_components=3) (2)"]
+
+
+def test_a_classifier_that_hides_predict_until_it_is_fitted_is_accepted(dozen):
+    stack = StackingClassifier([("KNN", fl.KNN())], cv=2)
+    assert fl.evaluate(dozen, fl.PCA(20), stack, fl.FirstSplit(6)).accuracy[0] > 0.8
 
 
 def test_one_person_is_refused(small):

@@ -28,17 +28,23 @@ DETAILS = ["test", "predicted", "fit_seconds", "predict_seconds"]
 BLAS = ThreadpoolController()
 
 
-def named(given: Any) -> dict[str, Any]:
-    """Estimators by name, from a dict, a list or just one."""
+def named(given: Any, role: str, needs: str) -> dict[str, Any]:
+    """Estimators by name, from a dict, a list or just one. Each must have the method `needs`."""
     if not isinstance(given, Mapping):
-        listed = given if isinstance(given, list | tuple) else [given]
-        given = {"Raw pixels" if one is None else " ".join(str(one).split()): one for one in listed}
+        listed, given, seen = given if isinstance(given, list | tuple) else [given], {}, []
+        for one in listed:  # ours and scikit-learn's PCA(40) print alike
+            seen.append(name := "Raw pixels" if one is None else " ".join(str(one).split()))
+            given[name + f" ({seen.count(name)})" * (name in given)] = one
     for one in given.values():
-        if one is not None and (isinstance(one, type) or not hasattr(one, "get_params")):
+        if one is None and needs == "transform":
+            continue
+        if isinstance(one, type) or not hasattr(one, "get_params"):
             raise ValueError(
                 f'{one!r} is not an estimator: write, say, {{"PCA": fl.PCA()}}. '
                 "A class of your own must inherit from scikit-learn's BaseEstimator."
             )
+        if not (hasattr(one, needs) or hasattr(type(one), needs)):  # some hide it until fitted
+            raise ValueError(f"{one!r} has no {needs}, so it cannot be one of the {role}.")
     return dict(given)
 
 
@@ -102,9 +108,12 @@ def evaluate(
     >>> fl.evaluate(faces, {"PCA": fl.PCA()}, {"SVM": fl.SVM()}, ks=[10, 50]).k.unique().tolist()
     [10, 50]
     """
-    X, y = check_X_y(*(faces if isinstance(faces, tuple) else (faces.X, faces.labels)), dtype=float)
-    methods = named({"PCA": PCA()} if methods is None else methods)
-    judges = named({"KNN": KNN()} if classifiers is None else classifiers)
+    pair = (faces.X, faces.labels) if hasattr(faces, "labels") else faces
+    if not isinstance(pair, tuple | list) or len(pair) != 2:
+        raise ValueError(f"faces must be a Faces or a pair (X, y), not {type(faces).__name__}.")
+    X, y = check_X_y(*pair, dtype=float)
+    methods = named({"PCA": PCA()} if methods is None else methods, "methods", "transform")
+    judges = named({"KNN": KNN()} if classifiers is None else classifiers, "classifiers", "predict")
     if splits is None:
         splits = GivenSplit(faces) if getattr(faces, "given_split", None) else RandomSplits(5)
     if ks is not None:
