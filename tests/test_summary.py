@@ -21,6 +21,13 @@ def test_error_table_marks_a_cell_with_a_split_missing():
     assert table["* Why not"].tolist() == ["", "", "Too few."]
 
 
+def test_error_table_takes_results_that_were_saved_as_csv(tmp_path):
+    for results in rows([0.9, 0.7]), rows([0.5, np.nan], note=["", "Too few."]):
+        results.to_csv(tmp_path / "results.csv")
+        again = fl.error_table(pd.read_csv(tmp_path / "results.csv"))
+        pd.testing.assert_frame_equal(again, fl.error_table(results))
+
+
 def test_error_table_gives_a_row_to_each_swept_k():
     table = fl.error_table(
         pd.concat([rows([0.9], k=20), rows([0.8]), rows([0.7], method="B", k=99)])

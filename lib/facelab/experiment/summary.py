@@ -33,7 +33,8 @@ def error_table(results: pd.DataFrame) -> pd.DataFrame:
                 text = f"{error.mean():.1f}" if len(error) else "n/a"
                 text += f" ± {error.std():.1f}" if len(error) > 1 else ""
                 row[str(heading[-1])] = text + "*" * (len(error) < len(cell))
-            rows.append(row | {"* Why not": " ".join(group.note[group.note != ""].unique())})
+            notes = filter(None, group.note.dropna().unique())  # a CSV file turns "" into NaN
+            rows.append(row | {"* Why not": " ".join(notes)})
     table = pd.DataFrame(rows).set_index(["Method", "Classifier"])
     why = table.pop("* Why not")
     return table.assign(**{"* Why not": why}) if (why != "").any() else table
