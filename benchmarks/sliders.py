@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import nbformat
 from playwright.sync_api import sync_playwright
 
-from facelab.report.notebooks import SHIPPED, find, read
+from facelab.ipynb import SHIPPED, find, read
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from real_jupyterlab import jupyterlab, run_all  # noqa: E402

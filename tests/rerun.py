@@ -7,7 +7,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 
 from facelab.display.slider import WIDGETS
-from facelab.report.notebooks import read, tags
+from facelab.ipynb import read, tags
 
 
 def run(cell):

@@ -17,7 +17,7 @@ from facelab.classroom.copies import origin
 from facelab.classroom.init import init
 from facelab.classroom.stock import STARTER, digest, stock
 from facelab.classroom.update import outdated, update
-from facelab.report.notebooks import SHIPPED, find, read, tags
+from facelab.ipynb import SHIPPED, find, read, tags
 
 CHAPTERS = [path.name for path in find(SHIPPED) if path.name != STARTER]
 

@@ -14,9 +14,9 @@ from helpers import COMMAND, code, facelab, prose, texts, write
 from PIL import Image
 from test_report import SETUP
 
+from facelab.ipynb import choose, find, read
 from facelab.report.build import build
 from facelab.report.folder import LIST, copy_figures, entry, publish, record, staging
-from facelab.report.notebooks import choose, find, read
 from facelab.report.refresh import refresh
 
 SLEEP = "import os, time; print(os.getpid(), file=open('pid', 'w'), flush=True); time.sleep(600)"

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from facelab import skipping
-from facelab.report.notebooks import CHECKOUT, SHIPPED, find, read, tags
+from facelab.ipynb import CHECKOUT, SHIPPED, find, read, tags
 
 NOTEBOOKS = {path.name: read(path).cells for path in find(SHIPPED)}
 CHAPTERS = [name for name in NOTEBOOKS if name[0].isdigit()]

@@ -10,9 +10,9 @@ from nbformat.v4 import new_notebook
 from pypdf import PdfReader
 from test_report import shows
 
+from facelab.ipynb import SHIPPED, find, read, tags
 from facelab.report import typeset as typesetting
 from facelab.report.answers import select, unfinished
-from facelab.report.notebooks import SHIPPED, find, read, tags
 from facelab.report.parts import Files, collect
 from facelab.settings import Settings
 

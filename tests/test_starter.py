@@ -21,8 +21,8 @@ from facelab import settings, views
 from facelab.classroom.init import starter
 from facelab.classroom.stock import STARTER, WORDS, stock
 from facelab.classroom.update import update
+from facelab.ipynb import SHIPPED, read, tags
 from facelab.phrases import phrases
-from facelab.report.notebooks import SHIPPED, read, tags
 from facelab.skipping import Unsupported
 
 SOURCE = read(SHIPPED / STARTER)

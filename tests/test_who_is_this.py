@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from real_jupyterlab import jupyterlab, run_all
 
 import facelab as fl
-from facelab.report.notebooks import SHIPPED
+from facelab.ipynb import SHIPPED
 
 NOTEBOOK = SHIPPED / "who_is_this.ipynb"
 

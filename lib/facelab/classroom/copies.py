@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from nbformat import NotebookNode
 
-from facelab.report.notebooks import find, read, tags
+from facelab.ipynb import find, read, tags
 
 from .stock import digest
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import nbformat
 
+from facelab.ipynb import SHIPPED, find, read
 from facelab.phrases import phrase
-from facelab.report.notebooks import SHIPPED, find, read
 
 from .copies import copies, write
 from .stock import STARTER, stock, translated

@@ -7,8 +7,8 @@ from hashlib import sha256
 
 from nbformat import NotebookNode
 
+from facelab.ipynb import SHIPPED, read, tags
 from facelab.phrases import phrase
-from facelab.report.notebooks import SHIPPED, read, tags
 
 STARTER = "my_report.ipynb"
 # Group 2 is looked up in the table of phrases: a line of Markdown, a string or a comment.

@@ -10,7 +10,7 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.corpus.words import generate_corpus_id
 
-from facelab.report.notebooks import tags, where
+from facelab.ipynb import tags, where
 
 from .breaks import lacking, names, removed
 from .copies import Copy, copies, origin, write

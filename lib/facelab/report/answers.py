@@ -5,8 +5,8 @@ from itertools import takewhile
 
 from nbformat import NotebookNode
 
+from facelab.ipynb import Notebooks, headings, leave_out, tags
 from facelab.phrases import phrase
-from facelab.report.notebooks import Notebooks, headings, leave_out, tags
 
 PLACEHOLDER = "*Your answer:*"
 

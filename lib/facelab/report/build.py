@@ -7,10 +7,10 @@ from pathlib import Path
 
 from facelab import settings
 from facelab.classroom.update import outdated
+from facelab.ipynb import CHECKOUT, SHIPPED, Notebooks, gather, tags
 from facelab.report.answers import select, unfinished
 from facelab.report.execute import execute
 from facelab.report.folder import REPORTS, contents, copy_figures, publish, replaceable, staging
-from facelab.report.notebooks import CHECKOUT, SHIPPED, Notebooks, gather, tags
 from facelab.report.parts import Files
 from facelab.report.typeset import rehearse, typeset
 

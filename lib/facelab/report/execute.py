@@ -17,7 +17,7 @@ from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_output
 
-from facelab.report.notebooks import Notebooks, headings, leave_out, tags, where
+from facelab.ipynb import Notebooks, headings, leave_out, tags, where
 from facelab.report.parts import MIME, WIDGET
 
 THREADS = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]

@@ -10,7 +10,7 @@ from typing import Any
 
 from nbformat import NotebookNode
 
-from facelab.report.notebooks import Notebooks, tags, where
+from facelab.ipynb import Notebooks, tags, where
 
 Part = dict[str, Any]
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import nbformat
 
 from facelab import settings
+from facelab.ipynb import CHECKOUT, choose, find, read, where
 from facelab.report.execute import execute
-from facelab.report.notebooks import CHECKOUT, choose, find, read, where
 
 
 def refresh(folder: Path, only: Sequence[str] = ()) -> None:

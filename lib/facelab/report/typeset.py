@@ -8,8 +8,8 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from facelab.ipynb import Notebooks
 from facelab.phrases import phrases
-from facelab.report.notebooks import Notebooks
 from facelab.report.page import write_page
 from facelab.report.pandoc import pandoc
 from facelab.report.parts import Files, Part, collect

@@ -9,7 +9,7 @@ from nbformat import NotebookNode
 
 Notebooks = dict[Path, NotebookNode]
 
-PACKAGE = Path(__file__).resolve().parents[1]
+PACKAGE = Path(__file__).resolve().parent
 CHECKOUT = PACKAGE.parents[1] / "notebooks"
 SHIPPED = PACKAGE / "notebooks" if (PACKAGE / "notebooks").is_dir() else CHECKOUT
 
