@@ -4,6 +4,7 @@ import shutil
 from contextlib import suppress
 from io import BytesIO
 
+import matplotlib.pyplot as plt
 import nbformat
 import numpy as np
 import pytest
@@ -29,6 +30,7 @@ def enrol(folder, orl, files):
 
 
 def run(folder, monkeypatch):
+    plt.switch_backend("agg")  # on a desktop, each figure would be a window
     monkeypatch.setenv("FACELAB_MODE", "still")
     names = {"FOLDER": str(folder), "PHOTO": None}
     cells = [cell.source for cell in nbformat.read(NOTEBOOK, 4).cells if cell.cell_type == "code"]
