@@ -1,9 +1,10 @@
 import os
 import shutil
+from contextlib import ExitStack
 
 import pytest
 from hypothesis import settings
-from playwright.sync_api import Error, sync_playwright
+from playwright.sync_api import sync_playwright
 
 import facelab as fl
 
@@ -30,15 +31,16 @@ def first_five(orl):
 @pytest.fixture(scope="module")
 def browser():
     """Headless Chromium: the system's, else Playwright's own. CI must have one."""
-    with sync_playwright() as playwright:
+    with ExitStack() as stack:
         try:
+            playwright = stack.enter_context(sync_playwright())
             chromium = playwright.chromium.launch(
                 executable_path=shutil.which("chromium"),
                 # The first gives WebGL with no graphics card.
                 args=["--enable-unsafe-swiftshader", "--disable-background-networking"],
             )
-        except Error as error:
+        except Exception as error:  # a driver that cannot start raises nothing narrower
             stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-            stop(f"No browser: run `playwright install chromium`. {error.message.splitlines()[0]}")
+            stop(f"No browser: run `playwright install chromium`. {str(error).splitlines()[0]}")
         yield chromium
         chromium.close()

@@ -1,6 +1,7 @@
 """When the data cannot support a cell, say so in one line and let Run All go on."""
 
 import ast
+from copy import deepcopy
 from functools import cache
 from symtable import symtable
 from typing import Any
@@ -22,9 +23,21 @@ class Unsupported(ValueError):
         return [str(self)]
 
 
+class AsGenerators(ast.NodeTransformer):
+    """From Python 3.12, symtable takes the variables of other comprehensions for the cell's own."""
+
+    def visit(self, node: Any) -> Any:
+        self.generic_visit(node)
+        if isinstance(node, ast.DictComp):
+            return ast.GeneratorExp(ast.Tuple([node.key, node.value]), node.generators)
+        if isinstance(node, ast.ListComp | ast.SetComp):
+            return ast.GeneratorExp(node.elt, node.generators)
+        return node
+
+
 def names(cell: ast.AST) -> tuple[set[str], set[str]]:
     """The names that a cell defines, and those that it takes from other cells."""
-    scopes = [symtable(ast.unparse(cell), "cell", "exec")]
+    scopes = [symtable(ast.unparse(AsGenerators().visit(deepcopy(cell))), "cell", "exec")]
     made = {name.get_name() for name in scopes[0].get_symbols() if name.is_assigned()}
     for scope in scopes:
         scopes += scope.get_children()

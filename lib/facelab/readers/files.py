@@ -36,7 +36,7 @@ def files_in(path: Path, source: Source, stack: ExitStack) -> Files:
     else:
         found = _tarred(path, source.encoding)
     for name, opener in found:
-        files[name.replace("\\", "/").removeprefix("./")] = opener
+        files[name.removeprefix("./")] = opener
         check_count(path.name, len(files))
     reports = [f.removesuffix(BUILT) for f in files if f.rpartition("/")[2] == BUILT]
     reports = [folder for r in reports for folder in ([r] if r else ["figures/", "tables/"])]
@@ -56,7 +56,8 @@ def _zipped(path: Path, encoding: str, stack: ExitStack) -> Found:
         name = entry.orig_filename
         if not entry.flag_bits & 0x800:  # the zip does not say how this name is encoded
             name = name.encode("cp437").decode(encoding, "surrogateescape")
-        if not name.endswith(("/", "\\")):
+        name = name.replace("\\", "/")  # as some Windows programs write it
+        if not name.endswith("/"):
             yield name, partial(archive.open, entry)
 
 
