@@ -85,9 +85,9 @@ def run(only):
                 nbformat.write(notebook, Path(folder, path.name))
                 run_all(page, path.name)
                 boxes = page.locator(".widget-vbox")
-                page.wait_for_function("!document.body.innerText.includes('[*]')")
+                page.wait_for_function("!document.body.textContent.includes('[*]')")
                 boxes.last.locator("img").wait_for(state="attached")
-                names = page.locator(".jp-OutputArea pre", has_text="slider ").all_inner_texts()
+                names = page.locator(".jp-OutputArea pre", has_text="slider ").all_text_contents()
                 for i, name in enumerate(names):
                     ours, theirs = (latency(page, boxes.nth(2 * i + side)) for side in (0, 1))
                     row = f"{path.name[:2]} {name.split()[1]} | {ours:.0f} | {theirs:.0f}"

@@ -12,6 +12,7 @@ from PIL import Image
 
 from .style import WIDTH
 
+GREY, SIGNED = plt.get_cmap("gray"), plt.get_cmap("RdBu_r")
 LETTER, LINE = 0.062, 0.135  # inches that a letter and a line take, at 8 points
 
 
@@ -22,7 +23,7 @@ def coloured(
     signed = signed or image.min() < 0 and np.isclose(np.linalg.norm(image), 1)  # a component
     low, high = np.array([-1, 1]) * (np.abs(image).max() or 1) if signed else limits
     image = image / 255 if image.dtype == np.uint8 else image
-    colours = plt.get_cmap(cmap or ("RdBu_r" if signed else "gray"))
+    colours = plt.get_cmap(cmap or (SIGNED if signed else GREY))
     return colours((image - low) / (high - low), bytes=True)
 
 
@@ -82,7 +83,7 @@ def gallery(
     ax.imshow(sheet, interpolation=imshow.pop("interpolation", "bilinear"), **imshow)
     ax.set(xlim=(-left * inch - 1, sheet.shape[1]), ylim=(len(sheet), -top - 1))
     ax.set_axis_off()
-    for i, title in enumerate(titles):
+    for i, title in [(i, title) for i, title in enumerate(titles) if title]:
         x, y = i % columns * across + w / 2, i // columns * apart - 0.03 * inch
         ax.text(x, y, title, ha="center", va="bottom", size=points, parse_math=False)
     for i, row in enumerate(rows):
