@@ -15,7 +15,7 @@ from PIL import Image
 from facelab.ipynb import SHIPPED
 
 NAMES = ["<b>ann", "$x^2$ #1", "=1+1", "a*b*|c_d_", "张伟", "back\\slash"]
-SLIPS = r"(?<![a-zA-Z.])nan(?![a-z])|(?<![\d.,])1(images|people|components|eigenfaces|splits)"
+SLIPS = r"(?<![a-zA-Z.])nan(?![a-z])|(?<![\d.,−-])1(images|people|components|eigenfaces|splits)"
 
 
 def rerun(folder, chapters):
