@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from facelab import skipping
+from facelab.classroom.breaks import names
 from facelab.ipynb import CHECKOUT, SHIPPED, find, read, tags
 
 NOTEBOOKS = {path.name: read(path).cells for path in find(SHIPPED)}
@@ -16,10 +16,6 @@ MANUAL = "".join(path.read_text("utf-8") for path in (CHECKOUT.parent / "docs").
 
 def code(name):
     return [cell for cell in NOTEBOOKS[name] if cell.cell_type == "code"]
-
-
-def names(cell):
-    return skipping.names(ast.parse(cell.source))
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
