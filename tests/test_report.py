@@ -17,7 +17,7 @@ from nbformat.v4 import new_output
 from PIL import Image
 from pypdf import PdfReader
 
-from facelab.report.parts import MIME
+from facelab.display.outputs import REPORT
 
 AWKWARD = r"""=A <b> $x$ #1 *y* | _z_ \n @r -- "q" // ~"""
 ESCAPED = "".join(mark if mark.isalnum() or mark == " " else f"&#{ord(mark)};" for mark in AWKWARD)
@@ -31,7 +31,7 @@ def picture(shade, kind="png", size=(1400, 500)):
     return base64.b64encode(file.getvalue()).decode()
 
 def show(**content):
-    display({{{MIME!r}: content, "text/plain": "IGNORED"}}, raw=True)
+    display({{{REPORT!r}: content, "text/plain": "IGNORED"}}, raw=True)
 
 def figure(name, caption="A caption.", shade=0, **more):
     show(kind="figure", name=name, caption=caption, alt="Alt " + name, png=picture(shade), **more)
@@ -236,7 +236,7 @@ def test_what_cannot_be_typeset_names_its_cell(tmp_path, source):
 
 
 def shows(**content):
-    return code("", outputs=[new_output("display_data", {MIME: content})])
+    return code("", outputs=[new_output("display_data", {REPORT: content})])
 
 
 def test_wide_and_long_things_stay_on_the_page(tmp_path):

@@ -11,6 +11,7 @@ from .. import settings
 from ..phrases import phrase
 
 REPORT = "application/vnd.facelab+json"
+WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
 def mode() -> str:

@@ -2,6 +2,7 @@
 
 import html
 from base64 import b64encode
+from collections.abc import Callable
 from io import BytesIO
 from typing import Any
 
@@ -51,20 +52,20 @@ def encoded(image: Image.Image, kind: str, **options: Any) -> bytes:
     return file.getvalue()
 
 
-def still_dpi() -> int:
-    return PRINT if mode() == "report" else SCREEN
-
-
-def show(name: str, caption: str, still: Image.Image, live: Any = (), **report: Any) -> None:
-    """Publish a still, or the `live` outputs in JupyterLab, or the still and more in a `report`."""
-    caption, alt, dpi = " ".join(caption.split()), unmarked(caption), still_dpi()
-    png = b64encode(encoded(still, "png", compress_level=3, dpi=(dpi, dpi))).decode()
-    if mode() == "report":
-        about = {"kind": "figure", "name": name, "caption": caption, "alt": alt}
-        return publish({REPORT: about | {"png": png, "width": still.width / dpi} | report})
+def show(name: str, caption: str, draw: Callable, live: Any = (), **report: Any) -> None:
+    """Publish the `live` outputs in JupyterLab, or else draw(dpi), with more for a `report`."""
+    caption, alt = " ".join(caption.split()), unmarked(caption)
+    outputs = live if mode() == "live" else ()
+    if not outputs:
+        still = draw(dpi := PRINT if mode() == "report" else SCREEN)
+        png = b64encode(encoded(still, "png", compress_level=3, dpi=(dpi, dpi))).decode()
+        if mode() == "report":
+            about = {"kind": "figure", "name": name, "caption": caption, "alt": alt}
+            return publish({REPORT: about | {"png": png, "width": still.width / dpi} | report})
+        outputs = [{"text/plain": alt, "image/png": png}]
     # The anchor is first, so that a link lands above the picture.
     publish({"text/markdown": f'<a id="fig-{html.escape(name)}"></a>'})
-    for output in mode() == "live" and live or [{"text/plain": alt, "image/png": png}]:
+    for output in outputs:
         publish(output)
     at = in_language("Shown at {}.").format(report["at"]) if "at" in report and not live else ""
     publish({"text/markdown": f"**{in_language('Figure')}.** {caption} {at}".strip()})

@@ -18,11 +18,10 @@ import numpy as np
 from PIL import Image
 
 from .blitter import Blitter
-from .outputs import mode
-from .pictures import SCREEN, encoded, figure_of, rendered, show, still_dpi
+from .outputs import WIDGET, mode
+from .pictures import SCREEN, encoded, figure_of, rendered, show
 
 MOST_BYTES, MOST_FRAMES = 1_200_000, 400  # of one slider, in the HTML report
-WIDGET = "application/vnd.jupyter.widget-view+json"
 WIDGETS: dict[str, list[Any]] = {}  # by name, so that running a cell again frees the old ones
 # A notebook saves this output, but not the widget that follows it. Once the widget is gone, the
 # still shows, and JupyterLab's complaint does not.
@@ -160,5 +159,5 @@ class Slider:
             view = {"model_id": box.model_id, "version_major": 2, "version_minor": 0}
             live = [{"text/html": SAVED % b64encode(image.value).decode()}, {WIDGET: view}]
         frames = self.frames() if mode() == "report" else {}
-        show(name, caption, self.draw(self.start, still_dpi()), live, at=at, **frames)
+        show(name, caption, partial(self.draw, self.start), live, at=at, **frames)
         print(end="" if live else self.printed.getvalue())

@@ -17,8 +17,8 @@ from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_output
 
+from facelab.display.outputs import REPORT, WIDGET
 from facelab.ipynb import Notebooks, headings, leave_out, tags, where
-from facelab.report.parts import MIME, WIDGET
 
 THREADS = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]
 
@@ -87,7 +87,7 @@ async def run_cells(path: Path, client: Client, log: IO[bytes], may_skip: bool) 
             )
             raise ValueError(f"{problem}. {last_words(since(start, log))}") from None
         cell.outputs = list(client.shown(cell.outputs))
-        ours = [output.get("data", {}).get(MIME, {}) for output in cell.outputs]
+        ours = [output.get("data", {}).get(REPORT, {}) for output in cell.outputs]
         if text := since(start, log):
             cell.outputs.append(new_output("stream", name="stderr", text=text))
         if may_skip and ours and ours[-1].get("kind") == "unsupported":

@@ -10,12 +10,11 @@ from typing import Any
 
 from nbformat import NotebookNode
 
+from facelab.display.outputs import REPORT, WIDGET
 from facelab.ipynb import Notebooks, tags, where
 
 Part = dict[str, Any]
 
-MIME = "application/vnd.facelab+json"
-WIDGET = "application/vnd.jupyter.widget-view+json"
 PLOTLY = "application/vnd.plotly.v1+json"
 PICTURES = {"image/png": ".png", "image/jpeg": ".jpg", "image/gif": ".gif", "image/svg+xml": ".svg"}
 HIDDEN = {"teaching": {"hide-input", "notebook-only", "abstract"}, "all": set()}
@@ -89,8 +88,8 @@ class Files:
 def displayed(output: NotebookNode, name: str, files: Files) -> Part:
     """The best of the forms in which one output came."""
     data, plain = output.data, output.data.get("text/plain", "")
-    if MIME in data:
-        part = dict(data[MIME], caption=portable(data[MIME]["caption"]))
+    if REPORT in data:
+        part = dict(data[REPORT], caption=portable(data[REPORT]["caption"]))
         if part["kind"] == "figure":
             part["file"] = files.save("figures", part["name"], {".png": b64decode(part.pop("png"))})
         else:

@@ -2,13 +2,14 @@
 
 import html
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import matplotlib.pyplot as plt
 
 from ..display.cells import cells, to_csv, to_latex
 from ..display.outputs import REPORT, in_language, mode, publish
-from ..display.pictures import figure_of, rendered, show, still_dpi
+from ..display.pictures import figure_of, rendered, show
 from ..display.slider import Slider
 from .text import plain, say
 
@@ -19,7 +20,7 @@ def figure(name: str, caption: str, figure: Any) -> None:
     if len(figure.get_children()) == 1:  # its background
         plt.close(figure)
         raise ValueError("The figure is empty. Leave out plt.show(): views.figure shows it.")
-    show(name, caption, rendered(figure, still_dpi()))
+    show(name, caption, partial(rendered, figure))
 
 
 def slider(name: str, caption: str, figure: Any = None, /, **controls: tuple[str, Any]) -> Callable:

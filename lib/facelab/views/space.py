@@ -1,13 +1,14 @@
 """Points in three dimensions: plotly on a screen, where they turn, and matplotlib on paper."""
 
 import html
+from functools import partial
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 
 from ..display.outputs import in_language
-from ..display.pictures import rendered, show, still_dpi
+from ..display.pictures import rendered, show
 from .style import PALETTE, WIDTH, literal
 
 SHAPES = [("circle", "o"), ("square", "s"), ("diamond", "D")]  # in plotly, and in matplotlib
@@ -51,4 +52,5 @@ def space(name: str, caption: str, clouds: dict[str, tuple[np.ndarray, Any]]) ->
     plot = {"data": traces, "layout": layout}
     config = {"displayModeBar": False}  # names have no way off the page
     live = {"application/vnd.plotly.v1+json": plot | {"config": config}}
-    show(name, caption, rendered(figure, still_dpi()), [live], plotly=plot)
+    plt.close(figure)  # JupyterLab shows the plotly one instead
+    show(name, caption, partial(rendered, figure), [live], plotly=plot)
