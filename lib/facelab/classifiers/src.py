@@ -34,7 +34,6 @@ class SRC(ProductClassifier):
         self.scale_, self.person_ = inverse_lengths(squares), person
         self.gram_ = gram * self.scale_
         self.gram_ *= self.scale_[:, None]
-        self.members_ = [np.flatnonzero(person == p) for p in range(person.max() + 1)]
 
     def scores(self, cross: np.ndarray, squares: np.ndarray) -> np.ndarray:
         left = self._residuals(cross, squares) ** 2  # the support is what a person's part rebuilds
@@ -53,19 +52,16 @@ class SRC(ProductClassifier):
         return self.in_blocks(self._residuals, X)
 
     def _solve(self, cross: np.ndarray, squares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        from ..solvers.homotopy import lasso
+        from ..solvers.lasso import lasso
 
         cross = cross * self.scale_ * inverse_lengths(squares)[:, None]
         return lasso(self.gram_, cross, float(self.penalty)), cross
 
     def _residuals(self, cross: np.ndarray, squares: np.ndarray) -> np.ndarray:
-        x, cross = self._solve(cross, squares)
-        # |y - Ax|^2 = |y|^2 - x'(2 A'y - A'A x)
-        gains = [
-            np.einsum("ij,ij->i", x[:, i], 2 * cross[:, i] - x[:, i] @ self.gram_[i[:, None], i])
-            for i in self.members_
-        ]
-        return np.sqrt(np.maximum((squares > 0) - np.array(gains), 0)).T
+        from ..solvers.lasso import rebuilt
+
+        gains = rebuilt(self.gram_, self.person_, *self._solve(cross, squares))
+        return np.sqrt(np.maximum((squares > 0)[:, None] - gains, 0))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
