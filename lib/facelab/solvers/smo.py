@@ -11,43 +11,56 @@ TOLERANCE = 1e-3  # on the KKT conditions, in units of the margin, as in LIBSVM
 TIE = 1e-9  # near-ties go to the first image, so that rounding does not choose the path
 MOST_ROUNDS, MOST_FREE, FAR = 10_000, 200, 1e300
 compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+Array = np.ndarray
 
 
 @compiled
-def leap(K: np.ndarray, low: np.ndarray, C: float, beta: np.ndarray, g: np.ndarray, n: int) -> None:
-    """Move all the free multipliers at once, to their best values or until one meets a bound.
+def newton(K: Array, C: float, g: Array, free: Array, f: int, M: Array) -> Array:
+    """The best moves of the betas in free[: f + 1]. The last keeps their sum, so it has no row."""
+    last, d = free[f], M[f]
+    for a in range(f):
+        i = free[a]
+        for b in range(a + 1):
+            M[b, a] = K[i, free[b]] - K[i, last] - K[last, free[b]] + K[last, last]
+        M[a, a] += 1e-9 * (K[i, i] + K[last, last] + 1 / C)
+        d[a] = g[i] - g[last]
+    for a in range(f):  # elimination by hand: it compiles, and runs, sooner than np.linalg.solve
+        M[a, a] = inverse = 1 / M[a, a]
+        for b in range(a + 1, f):
+            times = M[a, b] * inverse
+            d[b] -= times * d[a]
+            for t in range(np.uint64(b), np.uint64(f)):
+                M[b, t] -= times * M[a, t]
+    d[f] = 0
+    for a in range(f - 1, -1, -1):
+        value = d[a]
+        for b in range(a + 1, f):
+            value -= M[a, b] * d[b]
+        d[a] = value * M[a, a]
+        d[f] -= d[a]
+    return d
 
-    Where two people overlap, some directions are almost flat, and trades in twos only crawl.
+
+@compiled
+def leap(
+    K: Array, low: Array, C: float, beta: Array, g: Array, n: int, free: Array, M: Array
+) -> None:
+    """Move all the free multipliers at once to their best values, fixing any that meets a bound.
+
+    From the last K's answer this is often all it takes. And where two people overlap, some
+    directions are almost flat, and trades in twos only crawl.
     """
     while True:
-        free, f = np.empty(n, np.uint64), 0
+        f = 0
         for t in range(n):
             free[f] = t
-            f += low[t] < beta[t] < low[t] + C
+            f += (low[t] < beta[t]) & (beta[t] < low[t] + C)
         if not 1 < f <= MOST_FREE:
             return
-        # Newton's equations, with a row that keeps the sum of beta at zero. Eliminating by hand
-        # compiles seconds sooner than np.linalg.solve.
-        M = np.empty((f + 1, f + 2))
+        d, step, stops, bound = newton(K, C, g, free, f - 1, M), 1.0, -1, 0.0
         for a in range(f):
-            for b in range(f):
-                M[a, b] = K[free[a], free[b]]
-            M[a, a] += 1e-9 * (M[a, a] + 1 / C)
-            M[a, f], M[f, a], M[a, f + 1] = 1, 1, g[free[a]]
-        M[f, f] = M[f, f + 1] = 0
-        for a in range(f + 1):
-            for b in range(f + 1):
-                times = M[b, a] / M[a, a] if b != a else 0.0
-                for t in range(a, f + 2):
-                    M[b, t] -= times * M[a, t]
-        d, mean, step, stops, bound = np.empty(f), 0.0, 1.0, -1, 0.0
-        for a in range(f):
-            d[a] = M[a, f + 1] / M[a, a]
-            mean += d[a] / f
-        for a in range(f):
-            d[a] -= mean  # zero, but for rounding
             wall = low[free[a]] + C * (d[a] > 0)
-            if 0 <= (wall - beta[free[a]]) / d[a] < step:
+            if abs(wall - beta[free[a]]) < step * abs(d[a]):
                 step, stops, bound = (wall - beta[free[a]]) / d[a], a, wall
         for a in range(f):
             beta[free[a]] += step * d[a]
@@ -59,11 +72,9 @@ def leap(K: np.ndarray, low: np.ndarray, C: float, beta: np.ndarray, g: np.ndarr
 
 
 @compiled
-def descend(
-    K: np.ndarray, low: np.ndarray, C: float, beta: np.ndarray, g: np.ndarray, n: int
-) -> bool:
-    """Trade between two multipliers at a time, for a while. True once no trade helps."""
-    for _ in range(4 * n):
+def descend(K: Array, low: Array, C: float, beta: Array, g: Array, n: int, trades: int) -> bool:
+    """Trade between two multipliers at a time. True once no trade helps."""
+    for _ in range(trades):
         i, top, bottom = 0, -FAR, FAR
         for t in range(n):
             rising = g[t] - FAR * (beta[t] >= low[t] + C)  # arithmetic, as branches are slow here
@@ -85,7 +96,7 @@ def descend(
 
 
 @compiled
-def bias(low: np.ndarray, C: float, beta: np.ndarray, g: np.ndarray, n: int) -> float:
+def bias(low: Array, C: float, beta: Array, g: Array, n: int) -> float:
     """b from the free support vectors, where g = b; with none, the middle of what KKT allows."""
     slack = 0.0
     for t in range(n):
@@ -104,15 +115,16 @@ def bias(low: np.ndarray, C: float, beta: np.ndarray, g: np.ndarray, n: int) -> 
 
 @compiled
 def solve_pairs(
-    gram: np.ndarray, order: np.ndarray, starts: np.ndarray, betas: np.ndarray, C: float, smo: bool
-) -> np.ndarray:
+    gram: Array, order: Array, starts: Array, betas: Array, C: float, smo: bool
+) -> Array:
     """Every pair's bias (c, c), after improving betas (c, n) in place if `smo`. NaN on failure.
 
     Person a's images are order[starts[a]:starts[a + 1]].
     """
     c = len(starts) - 1
     most = min(2 * max([starts[a + 1] - starts[a] for a in range(c)]), len(order))
-    K, rows = np.empty((most, most)), np.empty(most, np.uint64)
+    K, rows, free = np.empty((most, most)), np.empty(most, np.uint64), np.empty(most, np.uint64)
+    M = np.empty((min(most, MOST_FREE), min(most, MOST_FREE)))
     low, beta, g = np.empty(most), np.empty(most), np.empty(most)
     biases = np.zeros((c, c))
     for a in range(c):
@@ -128,11 +140,11 @@ def solve_pairs(
                     K[s, t] = gram[rows[s], rows[t]]
                     slope -= K[s, t] * beta[t]
                 g[s] = slope
-            rounds = 0
-            while smo and not descend(K, low, C, beta, g, n):
-                leap(K, low, C, beta, g, n)
-                rounds += 1
-                if rounds == MOST_ROUNDS:
+            for rounds in range(MOST_ROUNDS * smo):
+                leap(K, low, C, beta, g, n, free, M)
+                if descend(K, low, C, beta, g, n, 2 + min(2 + rounds, 32) * n // 8):
+                    break
+                if rounds == MOST_ROUNDS - 1:
                     biases[a, b] = np.nan
                     return biases
             biases[a, b] = bias(low, C, beta, g, n)
@@ -142,9 +154,7 @@ def solve_pairs(
 
 
 @compiled
-def vote(
-    cross: np.ndarray, order: np.ndarray, starts: np.ndarray, betas: np.ndarray, biases: np.ndarray
-) -> np.ndarray:
+def vote(cross: Array, order: Array, starts: Array, betas: Array, biases: Array) -> Array:
     """The votes (c, m) that each person wins for each test image, from products (m, n)."""
     c, m = len(starts) - 1, len(cross)
     products = np.ascontiguousarray(cross.T)
