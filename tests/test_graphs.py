@@ -161,13 +161,13 @@ def solved(monkeypatch):
 @pytest.mark.parametrize(
     ("n", "d", "weakest", "large"),
     [(40, 60, 0.1, False), (90, 20, 0.1, False), (520, 560, 0.01, True), (600, 510, 0.01, True)]
-    + [(600, 510, 1e-5, False)],
+    + [(600, 510, 1e-5, True)],
 )
 def test_every_route_solves_the_textbook_problem(kind, n, d, weakest, large, solved):
     rng, y = np.random.default_rng(0), np.arange(n) % 9
     X = 1 + (rng.normal(size=(n, d)) + rng.normal(size=(9, d))[y]) * np.geomspace(1, weakest, d)
     model = kind(8).fit(X, y)
-    assert solved == [True] * (large and (n <= d or kind is not fl.LDA))
+    assert solved == [True] * large
     assert np.allclose(abs(model.components_), abs(textbook(model, X, y, 8)), atol=1e-7)
 
 

@@ -7,7 +7,8 @@ from scipy.linalg import blas, cholesky, lapack, solve_triangular
 from scipy.sparse import csr_array, eye_array
 
 from ..contract import Promise
-from ..solvers.lanczos import embedded
+from ..solvers.lanczos import embedded, highest
+from ..solvers.symmetric import products
 from .eigen import RankError, centring_noise, check_rank, count, factor, fix_signs, untied
 from .neighbours import Learner, Neighbourly, as_matrix, classmates, weights
 from .pca import Projection
@@ -30,6 +31,8 @@ def solve(Z: np.ndarray, graph: Graph, rho: float, k: int, B: Any = None) -> np.
     def back(V: np.ndarray) -> np.ndarray:
         return solve_triangular(root, V, trans="T", lower=True, check_finite=False)
 
+    if k < len(B) / 10 and (found := highest(whitened, k)):  # more would crowd together
+        return back(found[1])
     # Among equals, the shortest u for its variance comes first, as a faint ridge would have it.
     return back(untied(whitened, k, lambda tied: -back(tied).T @ back(tied), 1e-9))
 
@@ -44,8 +47,8 @@ class GraphProjection(Learner, Projection):
 
     ridge: float | None
 
-    def links(self, A: np.ndarray, gram: np.ndarray | None, y: Any) -> Graph:
-        """The graph on the centred images A. `gram` is A A', if that is at hand."""
+    def links(self, gram: Any, y: Any) -> Graph:
+        """The graph, from the centred images' inner products (if it needs them) and labels."""
         raise NotImplementedError
 
     def usual_ridge(self, spread: float, n: int) -> float:
@@ -57,12 +60,12 @@ class GraphProjection(Learner, Projection):
             raise ValueError(f"ridge must be 0 or more, not {self.ridge!r}.")
         X, y = self.checked(X, y)
         self.mean_ = X.mean(axis=0)
-        A, (n, d) = X - self.mean_, X.shape
-        few = n <= (2 * d if isinstance(self, Neighbourly) else d)  # neighbours need A A' anyway
-        S = A @ A.T if few else A.T @ A
-        graph, total, squares = self.links(A, S if few else None, y), np.trace(S), np.vdot(S, S)
-        trace = graph[0] @ np.einsum("ij,ij->i", A, A)  # of B
-        del A  # a large set has no room for a second copy
+        (n, d), neighbourly = X.shape, isinstance(self, Neighbourly)
+        few = n <= (2 * d if neighbourly else d)  # neighbours need the rows' products anyway
+        S = products(X, self.mean_, of_rows=few)
+        gram = S if few else products(X, self.mean_) if neighbourly else None
+        graph, total, squares = self.links(gram, y), np.trace(S), np.vdot(S, S)
+        trace = total if gram is None else graph[0] @ gram.diagonal()  # of B
         # Any orthonormal basis of the span will do, and S = F F' gives one far sooner than PCA.
         noise = max(1e-12 * S.diagonal().max(), centring_noise(self.mean_, n))
         F, order = factor(S if few else S.copy(), noise)
@@ -107,13 +110,13 @@ class LDA(GraphProjection):
         self.n_components = n_components
         self.ridge = ridge
 
-    def links(self, A: np.ndarray, gram: np.ndarray | None, y: Any) -> Graph:
+    def links(self, gram: Any, y: Any) -> Graph:
         person, sizes = classmates(y)
         k, most = count(self.n_components) or 0, len(sizes) - 1
         if k > most:
             raise RankError(k, most, f"{most + 1} people give only {most} discriminant directions")
-        members = csr_array((sizes[person] ** -0.5, (person, np.arange(len(A)))))
-        return np.ones(len(A)), members, members  # W replaces each image by its person's mean
+        members = csr_array((sizes[person] ** -0.5, (person, np.arange(len(y)))))
+        return np.ones(len(y)), members, members  # W replaces each image by its person's mean
 
 
 class NeighbourProjection(Neighbourly, GraphProjection):
@@ -141,11 +144,11 @@ class LPP(NeighbourProjection):
 
     promises = Promise.PRODUCTS | Promise.NESTED
 
-    def links(self, A: np.ndarray, gram: np.ndarray | None, y: Any) -> Graph:
-        near, real = self.neighbours(A @ A.T if gram is None else gram, y)
-        W = as_matrix(real.astype(float), near, len(A))
+    def links(self, gram: Any, y: Any) -> Graph:
+        near, real = self.neighbours(gram, y)
+        W = as_matrix(real.astype(float), near, len(gram))
         W = W.maximum(W.T)
-        return W.sum(axis=1), eye_array(len(A), format="csr"), W
+        return W.sum(axis=1), eye_array(len(gram), format="csr"), W
 
 
 class NPE(NeighbourProjection):
@@ -157,10 +160,9 @@ class NPE(NeighbourProjection):
 
     promises = Promise.PRODUCTS | Promise.NESTED
 
-    def links(self, A: np.ndarray, gram: np.ndarray | None, y: Any) -> Graph:
-        gram = A @ A.T if gram is None else gram
+    def links(self, gram: Any, y: Any) -> Graph:
         R = weights(gram, gram, gram.diagonal(), *self.neighbours(gram, y))
-        return np.ones(len(A)), R, 2 * eye_array(len(A), format="csr") - R  # D - W = (I-R)'(I-R)
+        return np.ones(len(gram)), R, 2 * eye_array(len(gram)).tocsr() - R  # D - W = (I-R)'(I-R)
 
     def usual_ridge(self, spread: float, n: int) -> float:
         # Neighbours rebuild a change of light almost exactly, so only a faint ridge excludes it.

@@ -9,7 +9,7 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..contract import Promise
-from ..solvers.lanczos import lowest, suits
+from ..solvers.lanczos import smoothest, suits
 from .eigen import RankError, fix_signs, untied
 from .neighbours import BLOCK, Neighbourly, nearest, weights
 
@@ -47,16 +47,12 @@ class LLE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Neighbourly):
         R = eye_array(n) - weights(gram, gram, gram.diagonal(), near, real)
         M = R.T @ R
         top = abs(M).sum(axis=1).max()  # no eigenvalue is larger
-
-        def dense(shift: float) -> np.ndarray:
-            full = (M + shift * eye_array(n)).toarray("F")
-            full += 2 * top / n  # sends the constant eigenvector last, even in a graph in pieces
-            return full
-
+        lift = 2 * top / n  # added everywhere, it sends the constant eigenvector last
         # A graph in pieces has tied eigenvalues, which only the dense solver can settle.
-        V = lowest(dense(1e-3), k) if suits(n, k) and connected_components(R != 0)[0] == 1 else None
+        whole = suits(n, k) and connected_components(R != 0)[0] == 1
+        V = smoothest(M, k, lift, spare=gram) if whole else None
         if V is None:
-            V = untied(-dense(0), k, lambda T: T.T @ gram @ T, 1e-14 * top)
+            V = untied(-lift - M.toarray(), k, lambda T: T.T @ gram @ T, 1e-14 * top)
         self.train_, self.gram_, self.n_neighbors_ = X, gram, near.shape[1]
         self.embedding_ = fix_signs((V / np.linalg.norm(V, axis=0)).T).T
         return self
