@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
 from sklearn.linear_model import LassoLars
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import normalize
@@ -120,3 +121,17 @@ def test_src_with_an_empty_code_names_the_most_similar_image(scores):
     src = fl.SRC(0.9999).fit(Z, y)
     assert not src.coefficients(new).any()
     assert np.array_equal(src.predict(new), y[abs(new @ normalize(Z).T).argmax(axis=1)])
+
+
+@pytest.mark.parametrize("scale", [1e-30, 1, 1e30])
+@pytest.mark.parametrize(("k", "metric"), [(1, "euclidean"), (3, "euclidean"), (2, "cosine")])
+def test_a_shortlist_loses_no_neighbour_that_single_precision_cannot_tell_apart(k, metric, scale):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1400, 6)).repeat(5, axis=0) + 1e-7 * rng.normal(size=(7000, 6))
+    new, y = rng.normal(size=(1000, 6)), rng.integers(50, size=7000)
+    nearest = y[np.argsort(cdist(new, X, metric))[:, :k]]
+    expected = np.array([np.bincount(row, minlength=50) for row in nearest]) / k
+    found = fl.KNN(k, metric).fit(scale * X, y)
+    at_once = found.predict_proba(scale * new)
+    assert np.array_equal(at_once[:200], found.predict_proba(scale * new[:200]))  # no shortlist
+    assert (at_once == expected).all(axis=1).mean() > 0.99  # the rest tie, to eleven digits

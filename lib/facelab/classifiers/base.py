@@ -1,5 +1,6 @@
 """What KNN, SVM and SRC share: they learn and decide from inner products."""
 
+from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -73,13 +74,17 @@ class ProductClassifier(ClassifierMixin, BaseEstimator):
         self.learn(A @ A.T if self.needs_gram else None, squared_lengths(A), person)
         return self
 
+    def compared(self, blocks: list[np.ndarray]) -> Iterator[tuple]:
+        """What `scores` takes, for each block of rows."""
+        return ((B @ self.train_.T, squared_lengths(B)) for B in blocks)
+
     def in_blocks(self, function: Any, X: Any) -> np.ndarray:
         """Apply function(cross, squares) to a few rows at a time, to bound the memory."""
         check_is_fitted(self)
         X = validate_data(self, X, dtype=float, reset=False)
         step = max(64, 2**21 // len(self.train_))
-        blocks = (X[i : i + step] - self.origin_ for i in range(0, len(X), step))
-        return np.concatenate([function(B @ self.train_.T, squared_lengths(B)) for B in blocks])
+        blocks = np.split(X - self.origin_, range(step, len(X), step))
+        return np.concatenate([function(*products) for products in self.compared(blocks)])
 
     def predict(self, X: Any) -> np.ndarray:
         people = self.in_blocks(lambda *products: self.scores(*products).argmax(axis=1), X)

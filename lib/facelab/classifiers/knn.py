@@ -1,12 +1,14 @@
 """Nearest neighbours."""
 
+from collections.abc import Iterator
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from ..contract import CannotFit, Promise
-from .base import ProductClassifier, inverse_lengths
+from ..solvers.shortlist import shortlists
+from .base import ProductClassifier, inverse_lengths, squared_lengths
 
 
 class KNN(ProductClassifier):
@@ -38,11 +40,18 @@ class KNN(ProductClassifier):
             raise CannotFit(f"n_neighbors = {k}, but there are only {n} training images.")
         self.squares_, self.person_ = squares, person
 
-    def scores(self, cross: np.ndarray, squares: np.ndarray) -> np.ndarray:
+    def compared(self, blocks: list[np.ndarray]) -> Iterator[tuple]:
+        A, k = self.train_, self.n_neighbors
+        if len(blocks) < 4 or len(A) < 4000 + 1000 * k:  # a shortlist would save no time
+            return super().compared(blocks)
+        lists = zip(blocks, shortlists(A, blocks, k, self.metric == "euclidean"))
+        return ((B @ A[among].T, squared_lengths(B), among) for B, among in lists)
+
+    def scores(self, cross: np.ndarray, squares: np.ndarray, among: Any = ...) -> np.ndarray:
         if self.metric == "cosine":
-            closeness = cross * inverse_lengths(self.squares_)
+            closeness = cross * inverse_lengths(self.squares_[among])
         else:  # |x - a|^2 = |x|^2 - 2 (x.a - |a|^2 / 2), and |x|^2 is the same for every a
-            closeness = cross - self.squares_ / 2
+            closeness = cross - self.squares_[among] / 2
         rows, lengths = np.arange(len(cross)), np.sqrt(squares)[:, None]
         rounding = 1e-11 * (lengths if self.metric == "cosine" else self.squares_.max())
         votes = np.zeros((len(cross), self.person_.max() + 1), dtype=np.int32)
@@ -50,6 +59,6 @@ class KNN(ProductClassifier):
             # Of images that are equally near but for rounding, the first.
             best = closeness[rows, closeness.argmax(axis=1)]
             nearest = (closeness >= best[:, None] - rounding).argmax(axis=1)
-            votes[rows, self.person_[nearest]] += 1
+            votes[rows, self.person_[among][nearest]] += 1
             closeness[rows, nearest] = -np.inf
         return votes

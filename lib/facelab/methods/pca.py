@@ -10,16 +10,6 @@ from ..contract import Promise
 from .eigen import centring_noise, check_rank, count, fix_signs, spectrum
 
 
-def scatter_spectrum(
-    A: np.ndarray, mean: np.ndarray, k: int | None = None
-) -> tuple[np.ndarray, np.ndarray, float]:
-    """Eigenvalues, eigenvectors and trace of the smaller of A A' and A'A, for centred A (n, d)."""
-    n, d = A.shape
-    S = A @ A.T if n <= d else A.T @ A
-    mu, V = spectrum(S, k, centring_noise(mean, n))
-    return mu[: n - 1], V[:, : n - 1], np.trace(S)
-
-
 def how_many(wanted: float | None, mu: np.ndarray, total: float, n: int) -> int:
     """K for a count, a share of the total variance, or None (the rank)."""
     share = isinstance(wanted, float | np.floating) and 0 < wanted <= 1
@@ -70,14 +60,15 @@ class PCA(Projection):
         n, d = X.shape
         self.mean_ = X.mean(axis=0)
         A = X - self.mean_
+        S = A @ A.T if n <= d else A.T @ A  # the smaller: they have the same eigenvalues mu
         enough = self.n_components if isinstance(self.n_components, int) else None
-        mu, V, total = scatter_spectrum(A, self.mean_, count(enough))
-        k = self.n_components_ = how_many(self.n_components, mu, total, n)
+        mu, V = spectrum(S, count(enough), centring_noise(self.mean_, n))
+        k = self.n_components_ = how_many(self.n_components, mu[: n - 1], np.trace(S), n)
         mu, V = mu[:k], V[:, :k]
         U = (V / np.sqrt(mu)).T @ A if n <= d else V.T.copy()  # the Gram trick: u = A'v / sqrt(mu)
         self.components_ = fix_signs(U)
         self.explained_variance_ = mu / (n - 1)
-        self.explained_variance_ratio_ = mu / total
+        self.explained_variance_ratio_ = mu / np.trace(S)
         return self
 
     def inverse_transform(self, Z: Any) -> np.ndarray:

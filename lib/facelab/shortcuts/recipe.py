@@ -73,13 +73,15 @@ def excusing(model: Any, rows: Rows) -> Iterator[None]:
 def through(steps: list[Any], rows: Rows) -> Rows:
     """Fit a fresh copy of each step to the training rows, and transform both sides."""
     for model in map(clone, [] if rows.error else steps):
-        fresh: Any = np.asarray if isinstance(model, Projection) and promised(model) else np.copy
+        ours = isinstance(model, Projection) and promised(model)
+        fresh: Any = np.asarray if ours else np.copy
         try:
             with excusing(model, rows):  # someone else's step may write to its input
                 start, train = perf_counter(), model.fit_transform(fresh(rows.train), rows.labels)
                 middle, test = perf_counter(), model.transform(fresh(rows.test))
             seconds = rows.seconds + np.diff([start, middle, perf_counter()])
-            train, test = (check_array(Z, dtype=float, estimator=model) for Z in (train, test))
+            if not ours:
+                train, test = (check_array(Z, dtype=float, estimator=model) for Z in (train, test))
             if isinstance(k := getattr(model, "n_components", None), int) and len(train.T) < k:
                 check_sizes(model, rows)
         except CannotFit as error:
