@@ -120,7 +120,8 @@ def update(folder: Path) -> None:
         fresh, notebook = stock(**copy.form), deepcopy(copy.notebook)
         notebook.cells, notes = merged(copy, fresh)
         about, own = fresh.metadata.facelab, notebook.metadata.get("facelab", {})
-        notebook.metadata.facelab = about | own | {key: about[key] for key in ("form", "stock")}
+        ours = about.keys() & {"form", "stock", "cost", "tidy"}
+        notebook.metadata.facelab = about | own | {key: about[key] for key in ours}
         if notebook != copy.notebook:
             backup.mkdir(parents=True, exist_ok=True)
             shutil.copy(copy.path, backup)

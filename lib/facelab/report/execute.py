@@ -1,17 +1,15 @@
-"""Run notebooks side by side, each in a fresh kernel of this interpreter."""
+"""Run notebooks side by side, so that none can affect another."""
 
 import asyncio
 import os
 import re
 import time
 from collections.abc import Iterator
+from contextlib import AsyncExitStack
 from pathlib import Path
-from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import Any
 
 from joblib import cpu_count
-from jupyter_client.kernelspec import KernelSpecManager
-from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode, from_dict
@@ -19,6 +17,7 @@ from nbformat.v4 import new_output
 
 from facelab.display.outputs import REPORT, WIDGET
 from facelab.ipynb import Notebooks, headings, leave_out, tags, where
+from facelab.report.kernels import Kernel, is_tidy, started
 
 THREADS = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]
 
@@ -59,24 +58,14 @@ def skip_section(cells: list[NotebookNode], index: int, reason: str) -> None:
         leave_out(cell)
 
 
-def since(start: int, log: IO[bytes]) -> str:
-    """What a kernel, or a program that it started, wrote to its terminal."""
-    log.seek(start)
-    return log.read().decode(errors="replace").strip()
-
-
-def last_words(text: str) -> str:
-    cause = re.findall("Fatal .*", text) or text.splitlines()[-1:]
-    return f"It printed: {cause[0].strip()}" if cause else "It printed nothing."
-
-
-async def run_cells(path: Path, client: Client, log: IO[bytes], may_skip: bool) -> None:
-    cells = client.nb.cells
+async def run_cells(path: Path, notebook: NotebookNode, kernel: Kernel, may_skip: bool) -> None:
+    client = Client(notebook, kernel.manager, allow_errors=True, record_timing=False)
+    client.kc, cells = kernel.client, notebook.cells
     for index, cell in enumerate(cells):
         if cell.cell_type != "code":
             continue
         cell.outputs, cell.execution_count, client.error = [], None, None
-        start, process = log.seek(0, os.SEEK_END), client.km.provisioner.process  # type: ignore[union-attr]
+        process = kernel.manager.provisioner.process  # type: ignore[union-attr]
         try:
             await client.async_execute_cell(cell, index)
         except DeadKernelError:
@@ -85,10 +74,10 @@ async def run_cells(path: Path, client: Client, log: IO[bytes], may_skip: bool) 
             problem = (
                 f"{where(path, index, cell)}: the kernel died, with exit code {process.poll()}"
             )
-            raise ValueError(f"{problem}. {last_words(since(start, log))}") from None
+            raise ValueError(f"{problem}. {kernel.last_words()}") from None
         cell.outputs = list(client.shown(cell.outputs))
         ours = [output.get("data", {}).get(REPORT, {}) for output in cell.outputs]
-        if text := since(start, log):
+        if text := kernel.written():
             cell.outputs.append(new_output("stream", name="stderr", text=text))
         if may_skip and ours and ours[-1].get("kind") == "unsupported":
             skip_section(cells, index, ours[-1]["text"])
@@ -98,37 +87,13 @@ async def run_cells(path: Path, client: Client, log: IO[bytes], may_skip: bool) 
             raise ValueError(f"{where(path, index, cell)}: {problem}\n\n{trace}")
 
 
-async def run_notebook(path: Path, notebook: NotebookNode, env: dict[str, str]) -> None:
-    # With no folder of kernelspecs to search, "python3" is this interpreter's own ipykernel.
-    specs = KernelSpecManager(kernel_dirs=[])
-    kernel = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=specs, cache_ports=True)
-    client = Client(notebook, kernel, allow_errors=True, record_timing=False)
-    # Plain figures are drawn fit for print, and a dying kernel's words reach the log.
-    client.extra_arguments = ["--IPKernelApp.capture_fd_output=False"]
-    if env["FACELAB_MODE"] == "report":
-        client.extra_arguments.append("--InlineBackend.figure_format=retina")
-    with TemporaryFile() as log:
-        try:
-            try:
-                options = {"cwd": str(path.parent), "env": env, "stdout": log, "stderr": log}
-                await client.async_start_new_kernel(**options)
-                await client.async_start_new_kernel_client()
-            except (RuntimeError, OSError) as error:
-                problem = f"the kernel did not start ({error}). {last_words(since(0, log))}"
-                raise ValueError(f"{path.name}: {problem}") from None
-            await run_cells(path, client, log, may_skip=env["FACELAB_MODE"] == "report")
-        finally:
-            if kernel.has_kernel:
-                await asyncio.shield(kernel.shutdown_kernel(now=True))
-            if client.kc:
-                client.kc.stop_channels()
-
-
 def execute(notebooks: Notebooks, variables: dict[str, str]) -> None:
     """Fill in the outputs, in memory. The first failure stops every kernel and is raised."""
     workers = min(cpu_count(), len(notebooks))
     env = os.environ | dict.fromkeys(THREADS, "1") | variables
-    env["LOKY_MAX_CPU_COUNT"] = str(cpu_count() // workers)
+    # Half the cores each: once the short notebooks are done, the long ones can use theirs.
+    env["LOKY_MAX_CPU_COUNT"] = str(cpu_count() // min(workers, 2))
+    reporting = env["FACELAB_MODE"] == "report"
     env["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
     env |= {"TQDM_DISABLE": "1", "PLOTLY_RENDERER": "plotly_mimetype", "PYTHONFAULTHANDLER": "1"}
     # The costliest start first, so that no core is left to finish a long one alone.
@@ -137,11 +102,19 @@ def execute(notebooks: Notebooks, variables: dict[str, str]) -> None:
     finished = iter(range(1, len(notebooks) + 1))
 
     async def worker() -> None:
-        for path in waiting:
-            start = time.monotonic()
-            await run_notebook(path, notebooks[path], env)
-            seconds = time.monotonic() - start
-            print(f"[{next(finished)}/{len(notebooks)}] {path.name} ({seconds:.0f} s)", flush=True)
+        async with AsyncExitStack() as running:
+            kernel: Any = None
+            for path in waiting:
+                start, notebook = time.monotonic(), notebooks[path]
+                if kernel and is_tidy(notebook):  # spares it seconds of imports
+                    await kernel.forget()
+                else:
+                    await running.aclose()
+                    kernel = await running.enter_async_context(started(path, env))
+                await run_cells(path, notebook, kernel, may_skip=reporting)
+                kernel = kernel if reporting and is_tidy(notebook) else None
+                took = f"{time.monotonic() - start:.0f} s"
+                print(f"[{next(finished)}/{len(notebooks)}] {path.name} ({took})", flush=True)
 
     async def run_all() -> None:
         try:

@@ -4,7 +4,6 @@ import gzip
 import json
 import re
 from base64 import b64encode
-from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 from pathlib import Path
 
@@ -21,8 +20,11 @@ def json_script(name: str, content: object) -> str:
     return f'<script type="application/json" id="{name}">{text}</script>\n'
 
 
-def write_page(folder: Path, parts: list[Part]) -> None:
-    """Make report.html from document.json. The heavy data goes in after pandoc has run."""
+def write_page(folder: Path, parts: list[Part], urls: dict[str, str]) -> None:
+    """Make report.html from document.json. The heavy data goes in after pandoc has run.
+
+    `urls` has the pictures that are already encoded.
+    """
     options = "--template=page.html --lua-filter=page.lua --toc --toc-depth=2"
     page = pandoc(folder, "document.json", "--to=html-task_lists", *options.split())
     live = {
@@ -35,9 +37,6 @@ def write_page(folder: Path, parts: list[Part]) -> None:
     if any("plotly" in figure for figure in live.values()):
         library = (files("plotly") / "package_data" / "plotly.min.js").read_bytes()
         data += json_script("plotly", b64encode(gzip.compress(library, 6, mtime=0)).decode())
-    names = PICTURE.findall(page)
-    with ThreadPoolExecutor(2) as pool:
-        urls = dict(zip(names, pool.map(data_url, [folder / name for name in names])))
-    page = PICTURE.sub(lambda name: urls[name[0]], page)
+    page = PICTURE.sub(lambda name: urls.get(name[0]) or data_url(folder / name[0]), page)
     page = page.replace("<!-- fonts -->", f"<style>{fonts}</style>").replace("<!-- data -->", data)
     (folder / "report.html").write_text(page, encoding="utf-8")

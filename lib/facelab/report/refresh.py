@@ -9,6 +9,7 @@ import nbformat
 from facelab import settings
 from facelab.ipynb import CHECKOUT, choose, find, read, where
 from facelab.report.execute import execute
+from facelab.report.kernels import code_digest
 
 
 def refresh(folder: Path, only: Sequence[str] = ()) -> None:
@@ -21,6 +22,8 @@ def refresh(folder: Path, only: Sequence[str] = ()) -> None:
     places = [str(place) for place in (folder.parent, Path(sys.prefix), Path.home()) if place.name]
     for path, notebook in notebooks.items():
         notebook.metadata.pop("widgets", None)
+        if path.name[0].isdigit():  # the chapters, which tests hold to changing no settings
+            notebook.metadata.setdefault("facelab", {})["tidy"] = code_digest(notebook)
         for index, cell in enumerate(notebook.cells):
             cell.metadata.pop("execution", None)
             outputs = cell.get("outputs", [])

@@ -14,7 +14,7 @@ from facelab.report.page import write_page
 from facelab.report.pandoc import pandoc
 from facelab.report.parts import Files, Part, collect
 from facelab.report.pdf import write_pdf
-from facelab.report.pictures import for_word
+from facelab.report.pictures import data_url, for_word
 from facelab.settings import Settings
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -57,9 +57,11 @@ def write_word(folder: Path) -> None:
 def typeset(notebooks: Notebooks, chosen: Settings, code: str, files: Files) -> None:
     """Write the three reports, figures/ and tables/ into `files.folder`."""
     folder, parts = files.folder, list(collect(notebooks, code, files))
-    join(notebooks, chosen, parts, folder)
-    with ThreadPoolExecutor() as pool:
+    names = [part["file"] for part in parts if "file" in part]
+    with ThreadPoolExecutor(2) as pool:
+        urls = pool.map(data_url, [folder / name for name in names])  # while pandoc joins
+        join(notebooks, chosen, parts, folder)
         jobs = [pool.submit(write, folder) for write in (write_pdf, write_word)]
-        write_page(folder, parts)
+        write_page(folder, parts, dict(zip(names, urls)))
         for job in jobs:
             job.result()
