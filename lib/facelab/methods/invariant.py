@@ -118,7 +118,8 @@ class Copies(EdgeMaps):
 
     def transform(self, X: Any) -> np.ndarray:
         images = as_images(X, self.image_shape)
-        return np.hstack([edge_maps(each) for each in (images, *variants(images).values())])
+        every = np.stack([images, *variants(images).values()], axis=1)
+        return edge_maps(every.reshape(-1, *images.shape[1:])).reshape(len(X), -1)
 
 
 class OnCopies(InvariantPCA):

@@ -30,8 +30,10 @@ def described(X: np.ndarray, steps: list, work: int) -> tuple[np.ndarray, float,
     seconds, V = (perf_counter() - start) / len(X), X.reshape(len(X) * parts, -1)
     n, d = V.shape
     if work * parts**2 * (d - n) > n * n * (d + n) or (work and parts > 1 and d > n):
-        V = V.astype(float, copy=False)
-        F, order = factor(V @ V.T)
+        # Edge maps are wide and in single precision, so they are widened a strip at a time.
+        strips = [V] if V.dtype == float else np.array_split(V, 1 + d // 4000, axis=1)
+        gram: Any = sum(A @ A.T for A in (np.asarray(strip, float) for strip in strips))
+        F, order = factor(gram)
         V = F[np.argsort(order)]
     return V.reshape(len(X), -1), seconds, X.shape[1]
 

@@ -30,21 +30,21 @@ def accuracy(
     ax = ax or plt.subplots(figsize=(4.6, 2.6))[1]
     # One curve must not average over different methods or classifiers.
     keys = [by] + [k for k in ("method", "classifier", "n_train") if k not in (by, x)]
-    columns = {key: results[key].to_numpy() for key in [*keys, x, "accuracy", "swept"]}
+    columns = {key: results[key].to_numpy() for key in [*keys, "accuracy", "swept"]}
+    places, values = pd.factorize(results[x], sort=True)
     varying = [columns[key] for key in keys if key == by or len(set(columns[key])) > 1]
     names = np.array([", ".join(map(str, parts)) for parts in zip(*varying)])
-    reached = ~np.isnan(columns["accuracy"])
+    reached = ~np.isnan(columns["accuracy"]) & (places >= 0)
     for name, colour in palette(names.tolist()).items():
-        at, shares, swept = (columns[key][names == name] for key in (x, "accuracy", "swept"))
-        level = x == "k" and not swept.any() and columns["swept"].any()
-        xs = np.sort(
-            pd.unique(columns[x][reached & (columns["swept"] if level else names == name)])
-        )
-        if not len(xs):
+        own = names == name
+        at, shares = places[own], 100 * columns["accuracy"][own]
+        level = x == "k" and not columns["swept"][own].any() and columns["swept"].any()
+        shown = np.unique(places[reached & (columns["swept"] if level else own)])
+        if not len(shown):
             continue
-        runs = [100 * (shares if level else shares[pd.Series(at).isin([value])]) for value in xs]
+        runs = [shares if level else shares[at == place] for place in shown]
         mean, sd = np.array([(run.mean(), run.std(ddof=int(len(run) > 1))) for run in runs]).T
-        xs = np.array(xs.tolist())
+        xs = np.array(values.tolist())[shown]
         style: Any = {
             "color": colour,
             "marker": "" if level and len(xs) > 1 else "o",

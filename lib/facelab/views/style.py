@@ -17,6 +17,7 @@ USUAL |= {"1-NN": PALETTE[0], "Raw pixels": "#888888", "Centred pixels": "#55555
 
 use_fonts()
 mpl.rc("font", size=9)
+mpl.rc("text", hinting="none")  # fitting letters to pixels is a third of the time to draw them
 mpl.rc("figure", figsize=(WIDTH, 2.4), dpi=110)
 mpl.rc("axes", titlesize=9, prop_cycle=cycler(color=PALETTE))
 mpl.rc("axes.spines", top=False, right=False)
