@@ -1,6 +1,5 @@
 """Each of the library's jobs beside the same job done by a peer."""
 
-import threading
 import time
 import tracemalloc
 from functools import partial
@@ -164,22 +163,6 @@ for name, model, peer, theirs in [
 # Where a row runs, if not on every set but the largest.
 WHERE = {"PCA + LDA pipeline": ["ORL"], "KernelPCA": ["ORL"], "PCA + 1-NN, one K": ["70,000"]}
 WHERE["PCA + SVM"] = ["ORL", "38x64", "200x7", "400x10"]
-
-
-def peak(function, memory, every=0.01):
-    """The result, the seconds and the most that memory() rose, in MB."""
-    done, samples = threading.Event(), [memory()]
-
-    def watch():
-        while not done.wait(every):
-            samples.append(memory())
-
-    threading.Thread(target=watch, daemon=True).start()
-    start = time.perf_counter()
-    result = function()
-    seconds = time.perf_counter() - start
-    done.set()
-    return result, seconds, (max(*samples, memory()) - samples[0]) / 1e6
 
 
 def measure(function):
