@@ -115,6 +115,11 @@ def same_span(a, b):
     return subspace_angles(a, b).max() < 1e-4
 
 
+def same_but_level(a, b):
+    """Of several eigenvectors for 0, scikit-learn's LLE drops any one, and ours the constant."""
+    return same_span(*(np.c_[Z, np.ones(len(Z))] for Z in (a, b)))
+
+
 def near(a, b):
     """The solvers' tolerances may move a few images."""
     return np.allclose(a, b, atol=0.0101)
@@ -151,7 +156,7 @@ ROWS = {
         job("src"),
         {"SPAMS": (job("spams"), np.array_equal), "LassoLars": (job("lars"), np.array_equal)},
     ),
-    "LLE": (job("project", fl.LLE(80, 10)), {"": (LLE, same_span)}),
+    "LLE": (job("project", fl.LLE(80, 10)), {"": (LLE, same_but_level)}),
 }
 for name, model, peer, theirs in [
     ("LDA", fl.LDA(), "scikit-learn", job("project", LinearDiscriminantAnalysis())),

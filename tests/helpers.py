@@ -9,14 +9,33 @@ from html import unescape
 from html.parser import HTMLParser
 
 import nbformat
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from pypdf import PdfReader
 
+from facelab.display.outputs import REPORT
 from facelab.report import typeset as typesetting
 from facelab.report.parts import Files
 from facelab.settings import Settings
 
 COMMAND = [sys.executable, "-m", "facelab"]
+SETUP = f"""
+import base64, io
+from IPython.display import Markdown, display
+from PIL import Image
+
+def picture(shade, kind="png", size=(1400, 500)):
+    Image.new("RGB", size, (shade, 120, 160)).save(file := io.BytesIO(), kind)
+    return base64.b64encode(file.getvalue()).decode()
+
+def show(**content):
+    display({{{REPORT!r}: content, "text/plain": "IGNORED"}}, raw=True)
+
+def figure(name, caption="A caption.", shade=0, **more):
+    show(kind="figure", name=name, caption=caption, alt="Alt " + name, png=picture(shade), **more)
+
+def table(name, markdown="| K | Error |\\n|---|--:|\\n| 10 | 4.25 |"):
+    show(kind="table", name=name, caption="Errors.", markdown=markdown, csv="é,1\\r\\n", latex="T")
+"""
 
 
 def prose(source, *tags, **more):
@@ -25,6 +44,10 @@ def prose(source, *tags, **more):
 
 def code(source, *tags, **more):
     return new_code_cell(source, metadata={"tags": list(tags)}, **more)
+
+
+def shows(**content):
+    return code("", outputs=[new_output("display_data", {REPORT: content})])
 
 
 def write(path, *cells, **metadata):

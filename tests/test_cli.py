@@ -10,9 +10,8 @@ from pathlib import Path
 
 import psutil
 import pytest
-from helpers import COMMAND, code, facelab, prose, texts, write
+from helpers import COMMAND, SETUP, code, facelab, prose, texts, write
 from PIL import Image
-from test_report import SETUP
 
 from facelab.ipynb import choose, find, read
 from facelab.report.build import build

@@ -178,6 +178,21 @@ def test_large_lle_matches_scikit_learn(solved):
     assert solved == [True]
 
 
+@pytest.mark.parametrize(("k", "supervised"), [(3, False), (12, False), (12, True)])
+def test_large_lle_settles_closed_groups_as_small_lle_does(
+    k, supervised, solved, monkeypatch
+):
+    rng, y = np.random.default_rng(0), np.arange(520) % 6
+    centres = 9 * rng.random((6, 30))
+    X = rng.random((520, 30)) + centres[y]
+    X[:40] = rng.dirichlet(np.ones(6), 40) @ centres  # between the groups, and nobody's neighbours
+    quick = fl.LLE(k, 8, supervised).fit(X, y)
+    assert solved == [True] * (k > 5) and np.allclose(quick.gram_, X @ X.T)
+    monkeypatch.setattr(lanczos, "suits", lambda n, k: False)
+    dense = fl.LLE(k, 8, supervised).fit(X, y)
+    assert np.allclose(quick.embedding_, dense.embedding_, atol=1e-6)
+
+
 @pytest.mark.parametrize("method", [fl.LLE(9), fl.LPP(9, ridge=0), fl.LDA(ridge=0)], ids=str)
 def test_a_large_graph_in_pieces_keeps_every_piece(method):
     rng, y = np.random.default_rng(0), np.arange(520) % 10

@@ -12,33 +12,13 @@ from pathlib import Path
 
 import pytest
 from fontTools.ttLib import TTFont
-from helpers import code, facelab, prose, squeeze, texts, typeset, word_text, write
+from helpers import SETUP, code, facelab, prose, shows, squeeze, texts, typeset, word_text, write
 from nbformat.v4 import new_output
 from PIL import Image
 from pypdf import PdfReader
 
-from facelab.display.outputs import REPORT
-
 AWKWARD = r"""=A <b> $x$ #1 *y* | _z_ \n @r -- "q" // ~"""
 ESCAPED = "".join(mark if mark.isalnum() or mark == " " else f"&#{ord(mark)};" for mark in AWKWARD)
-SETUP = f"""
-import base64, io
-from IPython.display import Markdown, display
-from PIL import Image
-
-def picture(shade, kind="png", size=(1400, 500)):
-    Image.new("RGB", size, (shade, 120, 160)).save(file := io.BytesIO(), kind)
-    return base64.b64encode(file.getvalue()).decode()
-
-def show(**content):
-    display({{{REPORT!r}: content, "text/plain": "IGNORED"}}, raw=True)
-
-def figure(name, caption="A caption.", shade=0, **more):
-    show(kind="figure", name=name, caption=caption, alt="Alt " + name, png=picture(shade), **more)
-
-def table(name, markdown="| K | Error |\\n|---|--:|\\n| 10 | 4.25 |"):
-    show(kind="table", name=name, caption="Errors.", markdown=markdown, csv="é,1\\r\\n", latex="T")
-"""
 
 
 FIRST = r"""# Method
@@ -233,10 +213,6 @@ def test_what_cannot_be_typeset_names_its_cell(tmp_path, source):
     (tmp_path / "a.txt").write_text("no picture")
     with pytest.raises(ValueError, match=r"01_mine\.ipynb, cell 2 "):
         typeset(tmp_path, prose("# Fine $x$"), prose(source), prose("Fine."))
-
-
-def shows(**content):
-    return code("", outputs=[new_output("display_data", {REPORT: content})])
 
 
 def test_wide_and_long_things_stay_on_the_page(tmp_path):

@@ -5,10 +5,9 @@ import shutil
 import subprocess
 
 import pytest
-from helpers import code, prose, typeset, word_text, word_xml
+from helpers import code, prose, shows, typeset, word_text, word_xml
 from nbformat.v4 import new_notebook
 from pypdf import PdfReader
-from test_report import shows
 
 from facelab.ipynb import SHIPPED, find, read, tags
 from facelab.report import typeset as typesetting

@@ -184,10 +184,11 @@ class Lab:
     @cached_property
     def rank(self) -> int:
         """The most components that the fixed split's training images give."""
-        rank = PCA().fit(self.tiny.X[self.example[0]]).n_components_
-        if rank < len(self.example[0]) - 1:  # shrinking may be what lowered it
-            rank = PCA().fit(self.faces.X[self.example[0]]).n_components_
-        return rank
+        images, n = self.faces[self.example[0]], len(self.example[0])
+        few = images.resized(max(TINY, 2 * n))  # quicker, but shrinking may lower the rank
+        rank = PCA().fit(few.X).n_components_
+        sure = rank == n - 1 or few.shape == images.shape
+        return rank if sure else PCA().fit(images.X).n_components_
 
     @cached_property
     def ks(self) -> list[int]:

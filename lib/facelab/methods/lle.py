@@ -4,12 +4,11 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import eye_array
-from scipy.sparse.csgraph import connected_components
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..contract import Promise
-from ..solvers.lanczos import smoothest, suits
+from ..solvers.lanczos import smoothest
 from .eigen import RankError, fix_signs, untied
 from .neighbours import BLOCK, Neighbourly, nearest, weights
 
@@ -45,14 +44,11 @@ class LLE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Neighbourly):
             raise RankError(k, n - 1, f"{n} training images give only {n - 1} coordinates")
         near, real = self.neighbours(gram, y)
         R = eye_array(n) - weights(gram, gram, gram.diagonal(), near, real)
-        M = R.T @ R
-        top = abs(M).sum(axis=1).max()  # no eigenvalue is larger
-        lift = 2 * top / n  # added everywhere, it sends the constant eigenvector last
-        # A graph in pieces has tied eigenvalues, which only the dense solver can settle.
-        whole = suits(n, k) and connected_components(R != 0)[0] == 1
-        V = smoothest(M, k, lift, spare=gram) if whole else None
-        if V is None:
-            V = untied(-lift - M.toarray(), k, lambda T: T.T @ gram @ T, 1e-14 * top)
+        if (V := smoothest(R, k, gram)) is None:  # a small problem
+            M = R.T @ R
+            top = abs(M).sum(axis=1).max()  # no eigenvalue is larger
+            M = M.toarray() + 2 * top / n  # sends the constant eigenvector last
+            V = untied(-M, k, lambda T: T.T @ gram @ T, 1e-14 * top)
         self.train_, self.gram_, self.n_neighbors_ = X, gram, near.shape[1]
         self.embedding_ = fix_signs((V / np.linalg.norm(V, axis=0)).T).T
         return self

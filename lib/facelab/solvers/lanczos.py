@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 from scipy.linalg import blas, eigh_tridiagonal, lapack
 from scipy.sparse import diags_array, eye_array, tril
+from scipy.sparse.csgraph import connected_components
+from scipy.sparse.linalg import splu
 
 from .symmetric import borrowed
 
@@ -82,12 +84,34 @@ def lowest(M: np.ndarray, k: int, weigh: Callable = np.asarray) -> np.ndarray | 
     return None if found is None else lapack.dtrtrs(root, found[1], lower=1, trans=1)[0]
 
 
-def smoothest(M: Any, k: int, lift: float, spare: np.ndarray) -> np.ndarray | None:
-    """The k lowest eigenvectors of sparse M plus `lift` everywhere, in half of a spare matrix."""
-    M = tril(M + 1e-3 * eye_array(len(spare)), format="coo")  # shifts every eigenvalue off 0
-    with borrowed(spare, lift) as room:
+def level(R: Any) -> np.ndarray:
+    """An orthonormal basis (n, c - 1) of the v with mean 0 and R v = 0, for R = I - weights.
+
+    Each of the c groups whose neighbours all lie within it can take a level of its own.
+    """
+    (i, j), (count, piece) = R.nonzero(), connected_components(R != 0, connection="strong")
+    closed = np.setdiff1d(range(count), piece[i[piece[i] != piece[j]]])
+    V, others = np.float64(piece[:, None] == closed[1:]), np.flatnonzero(~np.isin(piece, closed))
+    if V.size and others.size:
+        V[others] = -splu(R[others][:, others].tocsc()).solve(R[others] @ V)
+    return np.linalg.qr(V - V.mean(axis=0)).Q
+
+
+def smoothest(R: Any, k: int, gram: np.ndarray) -> np.ndarray | None:
+    """LLE's v (n, k), with mean 0 and the smallest |R v|. Ties go by the largest v'gram v."""
+    if not suits(n := len(gram), k):
+        return None
+    V = level(R)
+    V = V @ np.linalg.eigh(V.T @ gram @ V)[1][:, ::-1]
+    if V.shape[1] >= k:
+        return V[:, :k]
+    M = tril(R.T @ R + 1e-3 * eye_array(n), format="coo")  # shifts every eigenvalue off 0
+    with borrowed(gram, 100 / n) as room:  # the constant vector is sent far back, and then V
         room[M.row, M.col] += M.data
-        return lowest(room, k)
+        if V.size:
+            blas.dsyrk(100, V, beta=1, c=room, lower=1, overwrite_c=1)
+        rest = lowest(room, k - V.shape[1])
+    return None if rest is None else np.c_[V, rest]
 
 
 def embedded(F: np.ndarray, order: np.ndarray, graph: tuple, rho: float, k: int) -> Any:
