@@ -1,11 +1,20 @@
-"""Run a notebook, then each cell again from last to first. Fails if anything shown changes."""
+"""Run a notebook, then each cell again from last to first. Fails if anything shown changes,
+or a setting that would reach the next notebook in the same kernel.
+"""
 
+import os
 import sys
 from pathlib import Path
 
+import cvxopt.solvers
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import sklearn
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 
+from facelab import views  # noqa: F401  (it sets the look of every plot)
 from facelab.display.slider import WIDGETS
 from facelab.ipynb import read, tags
 
@@ -28,7 +37,15 @@ def pictures():
     return found
 
 
+def settings():
+    options = plt.rcParams, os.environ, cvxopt.solvers.options, sklearn.get_config()
+    others = np.get_printoptions(), np.geterr(), pd.describe_option("", _print_desc=False)
+    return repr([*map(dict, options), others, np.random.get_state(), Path.cwd()])
+
+
 shell = InteractiveShell.instance()
+plt.close(plt.figure())  # which settles the backend
+at_first = settings()
 for path in sys.argv[1:]:
     shell.reset()
     WIDGETS.clear()
@@ -37,6 +54,6 @@ for path in sys.argv[1:]:
     before = pictures()
     for cell, shown in reversed(cells):
         assert run(cell) == shown or "nbval-ignore-output" in tags(cell), (path, cell.source[:60])
-    assert pictures() == before, path
+    assert pictures() == before and settings() == at_first, path
     lines = [text for _, (_, outputs) in cells for text in outputs if text and len(text) < 200]
     print(path, len(before), "sliders", *lines)

@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
 import time
 from pathlib import Path
 
+import nbformat
 import psutil
 import pytest
 from helpers import COMMAND, SETUP, code, facelab, prose, texts, write
@@ -16,6 +18,7 @@ from PIL import Image
 from facelab.ipynb import choose, find, read
 from facelab.report.build import build
 from facelab.report.folder import LIST, copy_figures, entry, publish, record, staging
+from facelab.report.kernels import code_digest
 from facelab.report.refresh import refresh
 
 SLEEP = "import os, time; print(os.getpid(), file=open('pid', 'w'), flush=True); time.sleep(600)"
@@ -173,6 +176,16 @@ def test_a_cell_may_ask_for_a_report_or_run_a_program(lab, capsys):
     build()
     said = capsys.readouterr().out
     assert "cell 1" not in said and "left out: outside" in said
+
+
+def test_only_unedited_notebooks_share_a_kernel_and_never_their_names(tmp_path):
+    source = "import os\nprint('pid', os.getpid(), 'mine' in dir())\nmine = 1"
+    tidy = {"tidy": code_digest(nbformat.v4.new_notebook(cells=[code(source)]))}
+    for name, edit in zip("abcde", ["", "", "  # edited", "", ""]):
+        write(tmp_path / f"{name}.ipynb", code(source + edit), facelab=tidy)
+    assert facelab(tmp_path, "report", LOKY_MAX_CPU_COUNT="1").returncode == 0
+    a, b, c, d, e = re.findall(r"pid(\d+)False", texts(tmp_path / "build")[0])
+    assert a == b and d == e and len({a, c, d}) == 3
 
 
 def test_a_kernel_that_will_not_start_is_one_line(lab):

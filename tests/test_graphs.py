@@ -179,9 +179,7 @@ def test_large_lle_matches_scikit_learn(solved):
 
 
 @pytest.mark.parametrize(("k", "supervised"), [(3, False), (12, False), (12, True)])
-def test_large_lle_settles_closed_groups_as_small_lle_does(
-    k, supervised, solved, monkeypatch
-):
+def test_large_lle_settles_closed_groups_as_small_lle_does(k, supervised, solved, monkeypatch):
     rng, y = np.random.default_rng(0), np.arange(520) % 6
     centres = 9 * rng.random((6, 30))
     X = rng.random((520, 30)) + centres[y]

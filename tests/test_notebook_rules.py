@@ -8,6 +8,7 @@ import pytest
 
 from facelab.classroom.breaks import names
 from facelab.ipynb import CHECKOUT, SHIPPED, find, read, tags
+from facelab.report.kernels import is_tidy
 
 NOTEBOOKS = {path.name: read(path).cells for path in find(SHIPPED)}
 CHAPTERS = [name for name in NOTEBOOKS if name[0].isdigit()]
@@ -71,3 +72,8 @@ def test_every_exercise_has_a_folded_solution_and_a_saved_right_answer(name):
     assert len(asked) == len(solutions) >= 2
     assert all(cell.metadata.jupyter.source_hidden for cell in solutions)
     assert not re.search("Not yet|Not answered", (SHIPPED / name).read_text("utf-8"))
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_each_chapter_may_share_a_kernel(name):
+    assert is_tidy(read(SHIPPED / name)), "Its code has changed: renew its saved outputs."
