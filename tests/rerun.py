@@ -40,7 +40,7 @@ def pictures():
 def settings():
     options = plt.rcParams, os.environ, cvxopt.solvers.options, sklearn.get_config()
     others = np.get_printoptions(), np.geterr(), pd.describe_option("", _print_desc=False)
-    return repr([*map(dict, options), others, np.random.get_state(), Path.cwd()])
+    return repr([*map(dict, options), others, Path.cwd()])
 
 
 shell = InteractiveShell.instance()

@@ -87,6 +87,7 @@ def previous(lab):
     ("cell", "message"),
     [
         (code("1 / 0"), "ZeroDivisionError"),
+        (code("input()"), "StdinNotImplementedError"),
         (code("import ipywidgets; ipywidgets.interact(lambda k: [][k], k=3)"), "IndexError"),
         (code("import os; os.write(2, b'Oh no'); os._exit(7)"), "died, with exit code 7.*Oh no$"),
         (prose(r"$\nosuch$"), "maths cannot be converted"),

@@ -77,3 +77,4 @@ def test_every_exercise_has_a_folded_solution_and_a_saved_right_answer(name):
 @pytest.mark.parametrize("name", CHAPTERS)
 def test_each_chapter_may_share_a_kernel(name):
     assert is_tidy(read(SHIPPED / name)), "Its code has changed: renew its saved outputs."
+    assert not any(".seed(" in cell.source for cell in code(name))  # it would seed the next one

@@ -65,7 +65,8 @@ async def started(path: Path, env: dict[str, str]) -> AsyncIterator[Kernel]:
             try:
                 options = {"cwd": str(path.parent), "env": env, "stdout": log, "stderr": log}
                 await kernel.manager.start_kernel(extra_arguments=arguments, **options)
-                kernel.client = kernel.manager.client(allow_stdin=False)
+                kernel.client = kernel.manager.client()
+                kernel.client.allow_stdin = False  # or input() would wait for ever
                 kernel.client.start_channels()
                 await kernel.client.wait_for_ready(timeout=60)
             except (RuntimeError, OSError) as error:

@@ -91,7 +91,7 @@ def level(R: Any) -> np.ndarray:
     """
     (i, j), (count, piece) = R.nonzero(), connected_components(R != 0, connection="strong")
     closed = np.setdiff1d(range(count), piece[i[piece[i] != piece[j]]])
-    V, others = np.float64(piece[:, None] == closed[1:]), np.flatnonzero(~np.isin(piece, closed))
+    V, others = 1.0 * (piece[:, None] == closed[1:]), np.flatnonzero(~np.isin(piece, closed))
     if V.size and others.size:
         V[others] = -splu(R[others][:, others].tocsc()).solve(R[others] @ V)
     return np.linalg.qr(V - V.mean(axis=0)).Q
