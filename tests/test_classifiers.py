@@ -134,4 +134,39 @@ def test_a_shortlist_loses_no_neighbour_that_single_precision_cannot_tell_apart(
     found = fl.KNN(k, metric).fit(scale * X, y)
     at_once = found.predict_proba(scale * new)
     assert np.array_equal(at_once[:200], found.predict_proba(scale * new[:200]))  # no shortlist
-    assert (at_once == expected).all(axis=1).mean() > 0.99  # the rest tie, to eleven digits
+    assert np.array_equal(at_once, expected)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+@pytest.mark.parametrize(("one_image", "offset"), [(65_535, 0), (1e7, 0), (1, 1000)])
+def test_extreme_values_do_not_make_the_other_images_tie(small, metric, one_image, offset):
+    X, y, splits = small.X + offset, small.labels, fl.RandomSplits(5, 3)
+    X[7] *= one_image
+    table = fl.evaluate((X, y), {"Raw": None}, fl.KNN(metric=metric), splits, details=True)
+    for (train, test), shared in zip(splits.split(X, y), table.predicted):
+        alone = fl.KNN(metric=metric).fit(X[train], y[train]).predict(X[test])
+        expected = y[train][cdist(X[test], X[train], metric).argmin(axis=1)]
+        usual = test != 7
+        assert list(alone[usual]) == list(shared[usual]) == list(expected[usual])
+
+
+@pytest.mark.parametrize("method", [None, fl.PCA()], ids=str)
+def test_of_equally_near_images_the_first_wins(method):
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(3, size=(120, 400)) * 85.0, np.arange(120) % 12  # distances often tie
+    table = fl.evaluate((X, y), {"": method}, fl.KNN(), fl.RandomSplits(5, 8), details=True)
+    for (train, test), found in zip(fl.RandomSplits(5, 8).split(X, y), table.predicted):
+        assert list(found) == list(y[train][cdist(X[test], X[train], "sqeuclidean").argmin(axis=1)])
+
+
+def test_the_svm_converges_on_overlapping_people_at_the_scale_of_bytes():
+    rng, y = np.random.default_rng(0), np.arange(600) % 6
+    Z = 2000 * rng.normal(size=(600, 2))
+    model = fl.SVM().fit(Z, y)
+    # No line does better than the optimum, so the one found at a small scale cannot.
+    rival, sign, both = fl.SVM().fit(Z / 2000, y), np.where(y == 0, 1, -1), y < 2
+    ours, theirs = (
+        np.maximum(0, 1 - sign * (rows @ svm.coef_[0] + svm.intercept_[0]))[both].mean()
+        for svm, rows in ((model, Z), (rival, Z / 2000))
+    )
+    assert ours <= theirs + 1e-3

@@ -58,8 +58,8 @@ class ProductClassifier(ClassifierMixin, BaseEstimator):
         raise NotImplementedError
 
     def origin(self, X: np.ndarray) -> np.ndarray:
-        """Where products are measured from. The mean, where allowed, saves precision."""
-        return X.mean(axis=0)
+        """Where products are measured from. A typical image, if allowed, saves precision."""
+        return np.median(X[:: 1 + len(X) // 10], axis=0)
 
     def fit(self, X: Any, y: Any) -> Self:
         X, y = validate_data(self, X, y, dtype=float)

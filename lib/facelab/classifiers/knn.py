@@ -28,7 +28,7 @@ class KNN(ProductClassifier):
         self.metric = metric
 
     def origin(self, X: np.ndarray) -> np.ndarray:
-        return X.mean(axis=0) * (self.metric == "euclidean")  # angles depend on the origin
+        return super().origin(X) * (self.metric == "euclidean")  # angles depend on the origin
 
     def learn(self, gram: Any, squares: np.ndarray, person: np.ndarray, warm: bool = False) -> None:
         if self.metric not in ("euclidean", "cosine"):
@@ -48,17 +48,16 @@ class KNN(ProductClassifier):
         return ((B @ A[among].T, squared_lengths(B), among) for B, among in lists)
 
     def scores(self, cross: np.ndarray, squares: np.ndarray, among: Any = ...) -> np.ndarray:
-        if self.metric == "cosine":
-            closeness = cross * inverse_lengths(self.squares_[among])
-        else:  # |x - a|^2 = |x|^2 - 2 (x.a - |a|^2 / 2), and |x|^2 is the same for every a
-            closeness = cross - self.squares_[among] / 2
-        rows, lengths = np.arange(len(cross)), np.sqrt(squares)[:, None]
-        rounding = 1e-11 * (lengths if self.metric == "cosine" else self.squares_.max())
+        own, person = self.squares_[among], self.person_[among]
+        cosine, rows = self.metric == "cosine", np.arange(len(cross))
+        # |x - a|^2 = |x|^2 - 2 (x.a - |a|^2 / 2), and |x|^2 is the same for every a.
+        closeness = cross * inverse_lengths(own) if cosine else cross - own / 2
         votes = np.zeros((len(cross), self.person_.max() + 1), dtype=np.int32)
         for _ in range(self.n_neighbors):
             # Of images that are equally near but for rounding, the first.
-            best = closeness[rows, closeness.argmax(axis=1)]
-            nearest = (closeness >= best[:, None] - rounding).argmax(axis=1)
-            votes[rows, self.person_[among][nearest]] += 1
+            best = closeness.argmax(axis=1)
+            rounding = 1e-13 * (np.sqrt(squares) if cosine else squares + own[best])
+            nearest = (closeness >= (closeness[rows, best] - rounding)[:, None]).argmax(axis=1)
+            votes[rows, person[nearest]] += 1
             closeness[rows, nearest] = -np.inf
         return votes

@@ -66,8 +66,8 @@ async def started(path: Path, env: dict[str, str]) -> AsyncIterator[Kernel]:
                 options = {"cwd": str(path.parent), "env": env, "stdout": log, "stderr": log}
                 await kernel.manager.start_kernel(extra_arguments=arguments, **options)
                 kernel.client = kernel.manager.client()
-                kernel.client.allow_stdin = False  # or input() would wait for ever
                 kernel.client.start_channels()
+                kernel.client.allow_stdin = False  # or input() would wait for ever
                 await kernel.client.wait_for_ready(timeout=60)
             except (RuntimeError, OSError) as error:
                 problem = f"the kernel did not start ({error}). {kernel.last_words()}"

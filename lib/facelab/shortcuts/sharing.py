@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from ..classifiers.base import inverse_lengths
 from ..contract import Promise, promised
 from ..methods.eigen import factor
 from .recipe import size_parameter, steps_of
@@ -33,8 +34,13 @@ def described(X: np.ndarray, steps: list, work: int) -> tuple[np.ndarray, float,
         # Edge maps are wide and in single precision, so they are widened a strip at a time.
         strips = [V] if V.dtype == float else np.array_split(V, 1 + d // 4000, axis=1)
         gram: Any = sum(A @ A.T for A in (np.asarray(strip, float) for strip in strips))
+        # At unit length, or one huge row would make the others' detail look like rounding.
+        scale = inverse_lengths(gram.diagonal())[:, None]
+        gram *= scale
+        gram *= scale.T
         F, order = factor(gram)
         V = F[np.argsort(order)]
+        V /= scale
     return V.reshape(len(X), -1), seconds, X.shape[1]
 
 

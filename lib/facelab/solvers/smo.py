@@ -22,7 +22,7 @@ def newton(K: Array, C: float, g: Array, free: Array, f: int, M: Array) -> Array
         i = free[a]
         for b in range(a + 1):
             M[b, a] = K[i, free[b]] - K[i, last] - K[last, free[b]] + K[last, last]
-        M[a, a] += 1e-9 * (K[i, i] + K[last, last] + 1 / C)
+        M[a, a] += 1e-12 * (K[i, i] + K[last, last] + 1 / C)
         d[a] = g[i] - g[last]
     for a in range(f):  # elimination by hand: it compiles, and runs, sooner than np.linalg.solve
         M[a, a] = inverse = 1 / M[a, a]
