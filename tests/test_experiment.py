@@ -2,6 +2,7 @@
 
 import traceback
 import tracemalloc
+from functools import partial
 
 import joblib
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn import config_context
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.decomposition import PCA, FastICA, KernelPCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -336,3 +338,11 @@ def test_many_small_images_need_no_matrix_of_all_pairs():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 5000 * 5000 * 8 / 3
+
+
+def test_asking_scikit_learn_for_data_frames_changes_no_result(small):
+    methods = {"PCA": fl.PCA(), "LLE": fl.LLE(), "Both": make_pipeline(fl.PCA(20), fl.LDA())}
+    run = partial(fl.evaluate, small[:100], methods, None, fl.RandomSplits(5, 2), [3, 6], n_jobs=1)
+    with config_context(transform_output="pandas"):
+        framed = run()
+    assert framed.equals(run())

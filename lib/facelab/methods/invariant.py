@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy.linalg import cho_factor, cho_solve, solve_triangular
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
 from ..contract import Promise
 from .edges import EdgeMaps, edge_maps
@@ -73,10 +73,8 @@ class InvariantPCA(Projection):
         self.components_, self.explained_variance_ = fix_signs(U), mu[:k] / (n - 1)
         return self
 
-    def transform(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
-        X, U = validate_data(self, X, dtype=float, reset=False), self.components_
-        batches = np.array_split(X, 1 + len(X) // 500)
+    def project(self, X: np.ndarray) -> np.ndarray:
+        U, batches = self.components_, np.array_split(X, 1 + len(X) // 500)
         return np.vstack([self._describe(batch) @ U.T for batch in batches]) - U @ self.mean_
 
     def stages(self, n: int) -> list[Any]:

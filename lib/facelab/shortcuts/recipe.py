@@ -70,15 +70,24 @@ def excusing(model: Any, rows: Rows) -> Iterator[None]:
         raise
 
 
+def is_plain_projection(model: Any) -> bool:
+    names = "transform", "fit_transform"
+    return all(getattr(type(model), name, None) is getattr(Projection, name) for name in names)
+
+
 def through(steps: list[Any], rows: Rows) -> Rows:
     """Fit a fresh copy of each step to the training rows, and transform both sides."""
     for model in map(clone, [] if rows.error else steps):
-        ours = isinstance(model, Projection) and promised(model)
-        fresh: Any = np.asarray if ours else np.copy
+        ours = promised(model) and is_plain_projection(model)
         try:
-            with excusing(model, rows):  # someone else's step may write to its input
-                start, train = perf_counter(), model.fit_transform(fresh(rows.train), rows.labels)
-                middle, test = perf_counter(), model.transform(fresh(rows.test))
+            with excusing(model, rows):
+                start = perf_counter()
+                if ours:  # the rows need no second check
+                    train = model.fit(rows.train, rows.labels).project(rows.train)
+                    middle, test = perf_counter(), model.project(rows.test)
+                else:  # someone else's step may write to its input
+                    train = model.fit_transform(np.copy(rows.train), rows.labels)
+                    middle, test = perf_counter(), model.transform(np.copy(rows.test))
             seconds = rows.seconds + np.diff([start, middle, perf_counter()])
             if not ours:
                 train, test = (check_array(Z, dtype=float, estimator=model) for Z in (train, test))
