@@ -1,6 +1,7 @@
 """What would stop a notebook after an update, found without running it."""
 
 import ast
+from functools import cache
 from pkgutil import resolve_name
 
 from IPython.core.inputtransformer2 import TransformerManager
@@ -11,18 +12,25 @@ from facelab import skipping
 MODULES = {"fl": "facelab", "views": "facelab.views"}
 
 
-def tree(cell: NotebookNode) -> ast.Module:
+def code_of(cell: NotebookNode) -> str:
+    return cell.source * (cell.cell_type == "code")
+
+
+def tree(source: str) -> ast.Module:
     try:
-        return ast.parse(
-            TransformerManager().transform_cell(cell.source * (cell.cell_type == "code"))
-        )
+        return ast.parse(TransformerManager().transform_cell(source))
     except (SyntaxError, ValueError):
         return ast.parse("")
 
 
 def names(cell: NotebookNode) -> tuple[set[str], set[str]]:
     """The names that a cell defines or imports, and those that it takes from other cells."""
-    made, used = skipping.names(code := tree(cell))
+    return names_in(code_of(cell))
+
+
+@cache  # an update meets most cells four times
+def names_in(source: str) -> tuple[set[str], set[str]]:
+    made, used = skipping.names(code := tree(source))
     made |= {n.asname or n.name.split(".")[0] for n in ast.walk(code) if isinstance(n, ast.alias)}
     return made, used - made
 
@@ -48,7 +56,7 @@ def exists(name: str) -> bool:
 def removed(cell: NotebookNode) -> list[str]:
     """A line on what the cell uses of facelab that is there no longer, if anything."""
     ours, gone = set(), []
-    for node in ast.walk(tree(cell)):
+    for node in ast.walk(tree(code_of(cell))):
         match node:
             case ast.ImportFrom(str(module), aliases) if module.split(".")[0] == "facelab":
                 ours |= {f"{module}.{alias.name}" for alias in aliases}
