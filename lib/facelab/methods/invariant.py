@@ -73,7 +73,7 @@ class InvariantPCA(Projection):
         self.components_, self.explained_variance_ = fix_signs(U), mu[:k] / (n - 1)
         return self
 
-    def project(self, X: np.ndarray) -> np.ndarray:
+    def _project(self, X: np.ndarray) -> np.ndarray:
         U, batches = self.components_, np.array_split(X, 1 + len(X) // 500)
         return np.vstack([self._describe(batch) @ U.T for batch in batches]) - U @ self.mean_
 

@@ -29,9 +29,9 @@ class Projection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
     def transform(self, X: Any) -> np.ndarray:
         """Images (m, d) to coordinates (m, k)."""
         check_is_fitted(self)
-        return self.project(validate_data(self, X, dtype=float, reset=False))
+        return self._project(validate_data(self, X, dtype=float, reset=False))
 
-    def project(self, X: np.ndarray) -> np.ndarray:
+    def _project(self, X: np.ndarray) -> np.ndarray:
         return X @ self.components_.T - self.components_ @ self.mean_
 
     @property

@@ -83,8 +83,8 @@ def through(steps: list[Any], rows: Rows) -> Rows:
             with excusing(model, rows):
                 start = perf_counter()
                 if ours:  # the rows need no second check
-                    train = model.fit(rows.train, rows.labels).project(rows.train)
-                    middle, test = perf_counter(), model.project(rows.test)
+                    train = model.fit(rows.train, rows.labels)._project(rows.train)
+                    middle, test = perf_counter(), model._project(rows.test)
                 else:  # someone else's step may write to its input
                     train = model.fit_transform(np.copy(rows.train), rows.labels)
                     middle, test = perf_counter(), model.transform(np.copy(rows.test))
