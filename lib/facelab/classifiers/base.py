@@ -76,14 +76,15 @@ class ProductClassifier(ClassifierMixin, BaseEstimator):
 
     def compared(self, blocks: list[np.ndarray]) -> Iterator[tuple]:
         """What `scores` takes, for each block of rows."""
-        return ((B @ self.train_.T, squared_lengths(B)) for B in blocks)
+        moved = (B - self.origin_ for B in blocks)
+        return ((B @ self.train_.T, squared_lengths(B)) for B in moved)
 
     def in_blocks(self, function: Any, X: Any) -> np.ndarray:
         """Apply function(cross, squares) to a few rows at a time, to bound the memory."""
         check_is_fitted(self)
         X = validate_data(self, X, dtype=float, reset=False)
         step = max(64, 2**21 // len(self.train_))
-        blocks = np.split(X - self.origin_, range(step, len(X), step))
+        blocks = np.split(X, range(step, len(X), step))
         return np.concatenate([function(*products) for products in self.compared(blocks)])
 
     def predict(self, X: Any) -> np.ndarray:

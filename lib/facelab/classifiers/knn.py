@@ -44,7 +44,7 @@ class KNN(ProductClassifier):
         A, k = self.train_, self.n_neighbors
         if len(blocks) < 4 or len(A) < 4000 + 1000 * k:  # a shortlist would save no time
             return super().compared(blocks)
-        lists = zip(blocks, shortlists(A, blocks, k, self.metric == "euclidean"))
+        lists = shortlists(A, (B - self.origin_ for B in blocks), k, self.metric == "euclidean")
         return ((B @ A[among].T, squared_lengths(B), among) for B, among in lists)
 
     def scores(self, cross: np.ndarray, squares: np.ndarray, among: Any = ...) -> np.ndarray:
