@@ -11,7 +11,7 @@ from sklearn.manifold._locally_linear import barycenter_kneighbors_graph
 from sklearn.neighbors import kneighbors_graph
 
 import facelab as fl
-from facelab.solvers import lanczos
+from facelab.solvers import graphs, lanczos
 
 ALL = [fl.LDA(), *(kind(supervised=s) for kind in (fl.LLE, fl.LPP, fl.NPE) for s in (False, True))]
 # Error in % when each person's first 2 to 6 images train, and how far conventions may move it.
@@ -186,7 +186,7 @@ def test_large_lle_settles_closed_groups_as_small_lle_does(k, supervised, solved
     X[:40] = rng.dirichlet(np.ones(6), 40) @ centres  # between the groups, and nobody's neighbours
     quick = fl.LLE(k, 8, supervised).fit(X, y)
     assert solved == [True] * (k > 5) and np.allclose(quick.gram_, X @ X.T)
-    monkeypatch.setattr(lanczos, "suits", lambda n, k: False)
+    monkeypatch.setattr(graphs, "suits", lambda n, k: False)
     dense = fl.LLE(k, 8, supervised).fit(X, y)
     assert np.allclose(quick.embedding_, dense.embedding_, atol=1e-6)
 

@@ -7,7 +7,8 @@ from scipy.linalg import blas, cholesky, lapack, solve_triangular
 from scipy.sparse import csr_array, eye_array
 
 from ..contract import Promise
-from ..solvers.lanczos import embedded, highest
+from ..solvers.graphs import embedded
+from ..solvers.lanczos import highest
 from ..solvers.symmetric import products
 from .eigen import RankError, centring_noise, check_rank, count, factor, fix_signs, untied
 from .neighbours import Learner, Neighbourly, as_matrix, classmates, weights

@@ -8,7 +8,7 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..contract import Promise
-from ..solvers.lanczos import smoothest
+from ..solvers.graphs import smoothest
 from .eigen import RankError, fix_signs, untied
 from .neighbours import BLOCK, Neighbourly, nearest, weights
 
